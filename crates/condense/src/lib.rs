@@ -1,0 +1,73 @@
+//! The engine of bash-diet: a command line and its output in, a short result out.
+//!
+//! It does no I/O and reads no environment or clock. Output is cut into pages of about a megabyte. Each page is
+//! cleaned of colour and redraws (`text`) and offered to the `recognisers`, which mark the lines that they
+//! understand (`page`). What stays collects in a `draft`, which is folded if it must be and then rendered.
+//! A line that nobody marks stays.
+
+mod command;
+mod condenser;
+mod draft;
+mod formats;
+mod inspect;
+mod page;
+mod reader;
+mod recognisers;
+mod text;
+
+pub use command::{Command, Pipeline, Program};
+pub use condenser::Condenser;
+pub use inspect::{Claim, explain, unclaimed_lines};
+
+/// Output shorter than this many bytes is never changed.
+pub const SMALL_OUTPUT: usize = 500;
+
+/// Sizes in bytes that a result must respect.
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    /// The client delivers this much uncut. A result always fits it.
+    pub whole: usize,
+    /// What unknown output folds to.
+    pub fold_to: usize,
+    /// The user's own, earlier, threshold for folding unknown output and listings.
+    pub fold_at: Option<usize>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// Where the command ran: a stack frame below it is the user's own.
+    pub cwd: Option<String>,
+    /// Recognisers that have backed off, and may leave nothing out.
+    pub regroup_only: Vec<String>,
+}
+
+/// How the result reaches the model.
+#[derive(Clone, Copy, Debug)]
+pub struct Delivery<'a> {
+    pub limits: Limits,
+    /// Without a place for the log, nothing is left out.
+    pub log_path: Option<&'a str>,
+    /// Log lines, in ascending order, that a relay has already sent on. They are not repeated.
+    pub shown: &'a [u64],
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Condensed {
+    pub text: String,
+    /// Whether `text` ends by naming the log, which must then exist before `text` is shown.
+    pub names_log: bool,
+    /// The recogniser that saved most, or `fold` or `regroup` for the generic passes.
+    pub recogniser: String,
+}
+
+/// Condenses output that is already in memory. `None` means that the raw output stands.
+pub fn condense(command: &Command, options: &Options, output: &[u8], delivery: &Delivery) -> Option<Condensed> {
+    let mut condenser = Condenser::new(command, options);
+    condenser.push(output);
+    condenser.finish(delivery)
+}
+
+/// The name of each built-in recogniser, and what it reads.
+pub fn recognisers() -> impl Iterator<Item = (&'static str, &'static str)> {
+    recognisers::all().map(|recogniser| (recogniser.name, recogniser.reads))
+}

@@ -1,0 +1,129 @@
+//! The vetoes: command lines whose output the agent wants exact, or has already chosen line by line.
+
+use super::{Command, Pipeline, Program};
+
+const GREPS: &[&str] = &["grep", "egrep", "fgrep", "ggrep", "rg", "ag", "ugrep", "zgrep"];
+/// Filters after which a file's lines, or grep's, are still recognisably those lines.
+const RESHAPERS: &str =
+    "cat head tail nl sed awk tac cut tr tee sort uniq column fold expand less more bat jq yq ghead gtail gsed gawk";
+const BYTE_VIEWERS: &[&str] = &["xxd", "od", "hexdump", "base64"];
+
+impl Command {
+    /// Whether the line ends in `# bash-diet:raw` or sets `BASH_DIET_RAW=1`.
+    pub fn wants_raw(&self) -> bool {
+        let is_escape = |line: &str| {
+            line.rsplit_once('#').is_some_and(|(_, comment)| comment.split_whitespace().next() == Some("bash-diet:raw"))
+        };
+        let sets_escape = |program: &Program| {
+            let exported = if program.name == "export" { &program.args[..] } else { &[] };
+            program.preface.iter().chain(exported).any(|word| word == "BASH_DIET_RAW=1")
+        };
+        self.line.lines().any(is_escape)
+            || self.line.trim_start().starts_with("BASH_DIET_RAW=1 ")
+            || self.programs().any(sets_escape)
+    }
+
+    /// Whether any part of the output may be bytes that the agent will edit from or parse.
+    /// Nothing says which part, so all of it stays exact.
+    pub(crate) fn wants_exact(&self) -> bool {
+        let only_echoes =
+            !self.loops && self.programs().all(|p| matches!(&*p.name, "cd" | "echo" | "head" | "tail" | "cat"));
+        !self.parsed
+            || only_echoes && !self.pipelines.is_empty()
+            || self.programs().any(Program::touches_our_output)
+            || self.visible().any(|pipeline| pipeline.shows_file() || pipeline.shows_machine_format())
+    }
+
+    /// Whether a final grep chose some of the lines, which are then never noise.
+    pub(crate) fn selects_lines(&self) -> bool {
+        self.visible().any(|pipeline| pipeline.origin().is_some_and(Program::prints_matches))
+    }
+
+    /// The programs whose own lines reach the agent, directly or through filters such as `head` and `sort`.
+    pub(crate) fn origins(&self) -> impl Iterator<Item = &Program> {
+        self.visible().filter_map(Pipeline::origin)
+    }
+
+    fn visible(&self) -> impl Iterator<Item = &Pipeline> {
+        self.pipelines.iter().filter(|pipeline| !pipeline.redirected)
+    }
+}
+
+impl Pipeline {
+    fn last_stages(&self) -> &[Program] {
+        &self.stages[self.stages.iter().rposition(|stage| !stage.reshapes()).unwrap_or(0)..]
+    }
+
+    fn origin(&self) -> Option<&Program> {
+        self.last_stages().first()
+    }
+
+    fn shows_file(&self) -> bool {
+        self.last_stages().iter().any(Program::reads_file)
+    }
+
+    fn shows_machine_format(&self) -> bool {
+        self.last_stages().iter().any(Program::prints_machine_format)
+    }
+}
+
+impl Program {
+    pub(crate) fn is_grep(&self) -> bool {
+        GREPS.contains(&self.name.as_str()) || self.is_git() && self.subcommand() == "grep"
+    }
+
+    pub(crate) fn is_git(&self) -> bool {
+        matches!(&*self.name, "git" | "yadm")
+    }
+
+    fn prints_matches(&self) -> bool {
+        self.is_grep() && !self.has_short('q') && !self.has_short('c')
+    }
+
+    fn reshapes(&self) -> bool {
+        RESHAPERS.split(' ').any(|name| name == self.name)
+    }
+
+    fn reads_file(&self) -> bool {
+        let fed_by_xargs = self.words.first().is_some_and(|first| first == "xargs");
+        let has_operands = |count, valued| {
+            self.stdin_is_file || fed_by_xargs || self.operands(valued).filter(|o| *o != "-").count() >= count
+        };
+        match &*self.name {
+            "cat" | "gcat" | "tac" | "bat" | "batcat" | "less" | "more" | "zcat" => has_operands(1, &[]),
+            "head" | "tail" | "ghead" | "gtail" => has_operands(1, &["-n", "-c"]),
+            "nl" => has_operands(1, &["-b", "-v", "-w", "-s", "-n"]),
+            "sed" | "gsed" => {
+                let in_place = self.args.iter().any(|arg| arg.starts_with("-i") || arg.starts_with("--in-place"));
+                let scripts_by_option = self.has_option(&["-e", "-f"]);
+                !in_place && has_operands(if scripts_by_option { 1 } else { 2 }, &["-e", "-f"])
+            }
+            "awk" | "gawk" => has_operands(2, &["-F", "-v"]),
+            "jq" | "yq" => has_operands(2, &[]),
+            "git" | "yadm" => match self.subcommand() {
+                "show" => self.subcommand_args().iter().any(|arg| {
+                    !arg.starts_with('-') && arg.contains(':') && !arg.starts_with(":!") && !arg.starts_with(":(")
+                }),
+                other => matches!(other, "cat-file" | "blame"),
+            },
+            "echo" | "printf" => {
+                self.args.iter().any(|arg| arg.contains("$(cat ") && !arg.contains("<<") || arg.contains("$(<"))
+            }
+            "ssh" | "docker" | "podman" | "kubectl" | "oc" | "find" | "wsl" => {
+                self.args.iter().any(|arg| matches!(arg.split(' ').next(), Some("cat" | "head" | "sed" | "nl")))
+            }
+            _ => false,
+        }
+    }
+
+    fn prints_machine_format(&self) -> bool {
+        BYTE_VIEWERS.contains(&self.name.as_str())
+            || self.has_option(&["--porcelain", "--null", "-print0", "--print0"])
+            || self.has_option(&["-z", "-0"]) && !self.is_glue() && self.name != "rsync"
+            || self.name == "cat" && "Avet".chars().any(|letter| self.has_short(letter))
+    }
+
+    fn touches_our_output(&self) -> bool {
+        self.name == "bash-diet" || self.args.iter().any(|arg| arg.contains("bash-diet") && arg.ends_with(".log"))
+    }
+}

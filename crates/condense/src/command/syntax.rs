@@ -1,0 +1,139 @@
+//! Shell syntax, flattened into pipelines. Only this file knows the parser's types.
+
+use rable::{Node, NodeKind};
+
+use super::{Pipeline, Program};
+
+/// The parser recurses, and a stack overflow cannot be caught, so lines past these limits count as unparsable.
+const MAX_LINE_BYTES: usize = 256 * 1024;
+const MAX_NESTED_SHELLS: usize = 4;
+const MAX_PIPELINES: usize = 2_000;
+const MAX_STAGES: usize = 64;
+
+#[derive(Default)]
+pub struct Script {
+    pub pipelines: Vec<Pipeline>,
+    pub loops: bool,
+}
+
+/// Where the output of a part of the line goes.
+#[derive(Clone, Default)]
+struct Sink {
+    later_stages: Vec<Program>,
+    redirected: bool,
+    nested_shells: usize,
+}
+
+pub fn parse(line: &str) -> Option<Script> {
+    let mut script = Script::default();
+    script.add_line(line, &Sink::default())?;
+    Some(script)
+}
+
+impl Script {
+    fn add_line(&mut self, line: &str, sink: &Sink) -> Option<()> {
+        if line.len() > MAX_LINE_BYTES || sink.nested_shells > MAX_NESTED_SHELLS {
+            return None;
+        }
+        rable::parse(line, true).ok()?.iter().try_for_each(|node| self.add(node, sink))
+    }
+
+    fn add(&mut self, node: &Node, sink: &Sink) -> Option<()> {
+        match &node.kind {
+            NodeKind::Command { redirects, .. } => self.add_program(program(node)?, &sink.after(redirects)),
+            NodeKind::Pipeline { commands, .. } => self.add_pipeline(commands, sink),
+            NodeKind::List { items } => items.iter().try_for_each(|item| self.add(&item.command, sink)),
+            NodeKind::Subshell { body, redirects } | NodeKind::BraceGroup { body, redirects } => {
+                self.add(body, &sink.after(redirects))
+            }
+            NodeKind::If { condition, then_body, else_body, redirects } => {
+                let sink = sink.after(redirects);
+                [condition, then_body].into_iter().chain(else_body).try_for_each(|part| self.add(part, &sink))
+            }
+            NodeKind::While { condition, body, redirects } | NodeKind::Until { condition, body, redirects } => {
+                self.loops = true;
+                let sink = sink.after(redirects);
+                [condition, body].into_iter().try_for_each(|part| self.add(part, &sink))
+            }
+            NodeKind::For { body, redirects, .. }
+            | NodeKind::ForArith { body, redirects, .. }
+            | NodeKind::Select { body, redirects, .. } => {
+                self.loops = true;
+                self.add(body, &sink.after(redirects))
+            }
+            NodeKind::Case { patterns, redirects, .. } => {
+                let sink = sink.after(redirects);
+                patterns.iter().filter_map(|pattern| pattern.body.as_ref()).try_for_each(|body| self.add(body, &sink))
+            }
+            NodeKind::Function { body: inner, .. }
+            | NodeKind::Negation { pipeline: inner }
+            | NodeKind::Time { pipeline: inner, .. } => self.add(inner, sink),
+            _ => Some(()),
+        }
+    }
+
+    /// Each run of simple commands is one pipeline; a compound command in between starts another.
+    fn add_pipeline(&mut self, commands: &[Node], sink: &Sink) -> Option<()> {
+        if commands.len() + sink.later_stages.len() > MAX_STAGES {
+            return None;
+        }
+        let is_compound = |node: &Node| !matches!(node.kind, NodeKind::Command { .. });
+        let start = commands.iter().rposition(is_compound).unwrap_or(0);
+        if start > 0 {
+            self.add_pipeline(&commands[..start], &Sink { redirected: true, ..sink.clone() })?;
+        }
+        let (source, filters) = commands[start..].split_first()?;
+        let mut sink = sink.clone();
+        for filter in filters.iter().rev() {
+            if let NodeKind::Command { redirects, .. } = &filter.kind {
+                sink = sink.after(redirects);
+            }
+            sink.later_stages.insert(0, program(filter)?);
+        }
+        self.add(source, &sink)
+    }
+
+    fn add_program(&mut self, program: Program, sink: &Sink) -> Option<()> {
+        let script = program.inline_script();
+        let stages = [program].into_iter().chain(sink.later_stages.iter().cloned()).collect();
+        self.pipelines.push(Pipeline { stages, redirected: sink.redirected });
+        if let Some(script) = script {
+            self.add_line(&script, &Sink { nested_shells: sink.nested_shells + 1, ..sink.clone() })?;
+        }
+        (self.pipelines.len() <= MAX_PIPELINES).then_some(())
+    }
+}
+
+impl Sink {
+    fn after(&self, redirects: &[Node]) -> Self {
+        Self { redirected: self.redirected || redirects.iter().any(diverts_stdout), ..self.clone() }
+    }
+}
+
+fn diverts_stdout(redirect: &Node) -> bool {
+    let NodeKind::Redirect { op, target, fd, .. } = &redirect.kind else { return false };
+    let stays_visible = ["1", "2", "/dev/stdout", "/dev/stderr"].contains(&word(target).trim_start_matches('&'));
+    op.contains('>') && matches!(fd, -1 | 1) && !stays_visible
+}
+
+fn program(node: &Node) -> Option<Program> {
+    let NodeKind::Command { assignments, words, redirects } = &node.kind else { return None };
+    let reads_file = |node: &Node| matches!(&node.kind, NodeKind::Redirect { op, .. } if op == "<");
+    Some(Program::new(assignments.iter().chain(words).map(word).collect(), redirects.iter().any(reads_file)))
+}
+
+/// A word without its quotes. Expansions stay as written.
+fn word(node: &Node) -> String {
+    let NodeKind::Word { value, .. } = &node.kind else { return String::new() };
+    let (mut plain, mut quote, mut chars) = (String::new(), None, value.chars().peekable());
+    while let Some(c) = chars.next() {
+        match (quote, c) {
+            (None, '\'' | '"') => quote = Some(c),
+            (Some(open), _) if open == c => quote = None,
+            (None, '\\') => plain.extend(chars.next()),
+            (Some('"'), '\\') => plain.push(chars.next_if(|next| "\"\\$`".contains(*next)).unwrap_or('\\')),
+            _ => plain.push(c),
+        }
+    }
+    plain
+}

@@ -1,0 +1,88 @@
+//! One call from its first byte to its result, and the rules on when a result stands.
+
+use crate::draft::Draft;
+use crate::reader::Reader;
+use crate::text::pager::Pager;
+use crate::{Command, Condensed, Delivery, Options, SMALL_OUTPUT};
+
+const MIN_SAVED_BYTES: usize = 40;
+const MIN_SAVED_PERCENT: usize = 5;
+const LOG_LINE_START: &str = "[full output: ";
+
+/// Condenses a stream of any length in flat memory.
+pub struct Condenser {
+    pager: Pager,
+    reader: Reader,
+    draft: Draft,
+    raw_bytes: usize,
+    is_image: bool,
+}
+
+impl Condenser {
+    pub fn new(command: &Command, options: &Options) -> Self {
+        let reader = Reader::new(command, options);
+        Self { pager: Pager::default(), reader, draft: Draft::default(), raw_bytes: 0, is_image: false }
+    }
+
+    pub fn push(&mut self, bytes: &[u8]) {
+        self.raw_bytes += bytes.len();
+        self.pager.push(bytes, |page| {
+            self.is_image |= self.reader.is_at_start() && is_image(page);
+            self.draft.add_page(&mut self.reader, page, false, true);
+        });
+    }
+
+    /// `None` means that the raw output stands.
+    pub fn finish(mut self, delivery: &Delivery) -> Option<Condensed> {
+        let last_page = self.pager.finish(|page| self.draft.add_page(&mut self.reader, page, false, true));
+        let is_only_page = self.reader.is_at_start() && !self.pager.has_skipped();
+        let fits_client = self.raw_bytes <= delivery.limits.whole;
+        let is_exact = self.reader.command.wants_exact();
+        if self.raw_bytes < SMALL_OUTPUT
+            || self.reader.command.wants_raw()
+            || self.is_image
+            || self.reader.is_at_start() && is_image(&last_page)
+            || fits_client && (is_exact || is_our_result(&last_page))
+        {
+            return None;
+        }
+
+        let mut result = None;
+        let mut worth_a_log = false;
+        if let Some(path) = delivery.log_path {
+            let log_line = format!("{LOG_LINE_START}{path}]\n");
+            self.draft.add_page(&mut self.reader, &last_page, true, true);
+            // A file read that had to be touched names the log, where its exact bytes are.
+            self.draft.is_lossy |= is_exact || self.reader.lost_text || self.pager.has_skipped();
+            worth_a_log = self.draft.noise_bytes > 2 * log_line.len();
+            result = self.draft.into_result(delivery, &log_line, &self.reader.options);
+        }
+        // The log line can cost more than the little that was left out.
+        if is_only_page && !is_exact && !worth_a_log && result.as_ref().is_none_or(|result| result.names_log) {
+            let regrouped = regroup(&self.reader, &last_page, delivery);
+            result = regrouped.into_iter().chain(result).min_by_key(|result| result.text.len());
+        }
+        result.filter(|result| {
+            let saved = self.raw_bytes.saturating_sub(result.text.len());
+            // Past the client's limit any result that fits beats the client's blind cut.
+            saved >= MIN_SAVED_BYTES && saved * 100 >= self.raw_bytes * MIN_SAVED_PERCENT || !fits_client
+        })
+    }
+}
+
+/// The result that leaves nothing out, if there is one that fits.
+fn regroup(earlier: &Reader, output: &[u8], delivery: &Delivery) -> Option<Condensed> {
+    let (mut reader, mut draft) = (Reader::new(&earlier.command, &earlier.options), Draft::default());
+    draft.add_page(&mut reader, output, true, false);
+    if reader.lost_text { None } else { draft.into_lossless_result(delivery) }
+}
+
+/// The client shows the model a picture for output that is one data URI.
+fn is_image(first_page: &[u8]) -> bool {
+    first_page.trim_ascii_start().starts_with(b"data:image/")
+}
+
+fn is_our_result(output: &[u8]) -> bool {
+    let last_line = output.trim_ascii_end().rsplit(|byte| *byte == b'\n').next().unwrap_or_default();
+    last_line.starts_with(LOG_LINE_START.as_bytes()) && last_line.ends_with(b".log]")
+}

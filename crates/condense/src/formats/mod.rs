@@ -1,0 +1,4 @@
+//! Shapes of output that many tools share. Recognisers are thin layers over these.
+
+pub mod test_run;
+pub mod trace;

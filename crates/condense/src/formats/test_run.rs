@@ -1,0 +1,86 @@
+//! What test runs share: passing tests go, and failures with one cause are said once with all their names.
+
+use std::ops::Range;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::page::{Page, Rank};
+use crate::text::scan::{counted, is_blank};
+
+/// Names are joined into lines of about this size.
+const NAMES_LINE_BYTES: usize = 400;
+
+pub struct Failure<'a> {
+    pub name: &'a str,
+    /// From its title line to the end of its report.
+    pub lines: Range<usize>,
+    /// Equal for failures with one cause: the message and where it was raised. Empty if unknown.
+    pub cause: String,
+}
+
+/// Leaves out the lines of passing tests. With no verdict to count them, a note does, and the last of them stays
+/// to show how far the run got.
+pub fn drop_passes(page: &Page, passes: &[usize], has_verdict: bool) {
+    let gone = match passes.split_last() {
+        Some((last, earlier)) if !has_verdict && page.is_last => {
+            if !earlier.is_empty() {
+                page.note(*last, format!("{} like the next left out", counted(earlier.len(), "line")));
+            }
+            page.keep(*last, Rank::Name);
+            earlier
+        }
+        _ => passes,
+    };
+    gone.iter().for_each(|index| page.noise(*index));
+}
+
+/// Takes out of each failure what an earlier one with the same cause has said, and what `is_incidental`.
+/// If nothing is left of it, its name joins a list after that earlier one. Call this before marking the failures.
+pub fn say_causes_once(page: &Page, failures: &[Failure], is_incidental: impl Fn(usize) -> bool) {
+    struct First<'a> {
+        failure: &'a Failure<'a>,
+        lines: FxHashSet<&'a str>,
+        others: Vec<&'a str>,
+    }
+    let mut firsts: Vec<First> = Vec::new();
+    let mut by_cause = FxHashMap::default();
+    for failure in failures.iter().filter(|failure| !failure.cause.is_empty()) {
+        let Some(place) = by_cause.get(&failure.cause) else {
+            by_cause.insert(&failure.cause, firsts.len());
+            firsts.push(First {
+                failure,
+                lines: page.lines[failure.lines.clone()].iter().copied().collect(),
+                others: Vec::new(),
+            });
+            continue;
+        };
+        let first = &mut firsts[*place];
+        let (title, body) = (failure.lines.start, failure.lines.start + 1..failure.lines.end);
+        for (index, line) in page.open_in(body.clone()) {
+            if is_blank(line) || first.lines.contains(line) || is_incidental(index) {
+                page.noise(index);
+            }
+        }
+        if page.open_in(body).next().is_some() {
+            page.note(title + 1, format!("same cause as {}; only its other lines follow", first.failure.name));
+        } else {
+            page.noise(title);
+            first.others.push(failure.name);
+        }
+    }
+    for first in firsts.iter().filter(|first| !first.others.is_empty()) {
+        page.note(first.failure.lines.end, format!("same cause in {} more:", first.others.len()));
+        say_names(page, first.failure.lines.end, &first.others);
+    }
+}
+
+fn say_names(page: &Page, before: usize, names: &[&str]) {
+    let mut line = String::new();
+    for name in names {
+        if line.len() > NAMES_LINE_BYTES {
+            page.insert(before, std::mem::take(&mut line), Rank::Name);
+        }
+        line.extend([if line.is_empty() { "  " } else { ", " }, name]);
+    }
+    page.insert(before, line, Rank::Name);
+}

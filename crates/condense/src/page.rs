@@ -1,0 +1,228 @@
+//! The lines that a recogniser reads, and the marks that it makes on them.
+//!
+//! A line starts open, and an open line stays as it is. The first mark on a line stands, so a recogniser protects
+//! what it understands (a failure's printed output, a diff's lines) from those that come after it.
+//!
+//! | Mark | The result shows | Log named |
+//! |---|---|---|
+//! | `keep` | the line | no |
+//! | `rewrite` | other text with all of the line's words | no |
+//! | `merge` | nothing here: its words are said elsewhere | no |
+//! | `shorten` | other text with some of its words | yes |
+//! | `noise` | nothing | yes |
+//!
+//! Where nothing may be left out, a recogniser that used one of the last two is undone as a whole.
+
+use std::cell::{Cell, RefCell};
+use std::ops::Range;
+use std::rc::Rc;
+
+use crate::command::Command;
+
+/// How long a line holds on when a result must be cut to fit. `Name` goes last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rank {
+    /// Folds by how common its shape is.
+    Unknown,
+    /// A row of a listing, search or table. These are capped, and the rest counted.
+    Row,
+    /// Was asked for, like a diff's lines. Stays exact, down to trailing spaces and repeats.
+    Content,
+    /// Source context, printed output, warnings.
+    Detail,
+    /// An error's message, its values, the user's own frames.
+    Cause,
+    /// A failure's name, a file's header, a verdict.
+    Name,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fate {
+    Open,
+    Kept(Rank),
+    Merged,
+    Noise,
+}
+
+/// A recogniser's place in the registry.
+pub type Owner = u16;
+
+/// Text that a recogniser says ahead of a line.
+#[derive(Debug)]
+pub struct Addition {
+    pub before: usize,
+    pub text: String,
+    pub rank: Rank,
+    pub owner: Owner,
+    pub place: Place,
+}
+
+/// The file or folder that a row belongs to.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Place {
+    /// Said once above the rows that share it, and again after a gap.
+    pub heading: Option<Rc<str>>,
+    /// The path under which the row is counted if it is left out.
+    pub path: Option<Rc<str>>,
+}
+
+pub struct Page<'a> {
+    pub lines: Vec<&'a str>,
+    pub command: &'a Command,
+    pub cwd: Option<&'a str>,
+    /// Whether the output starts, and whether it ends, on this page. Output under a megabyte does both.
+    pub is_first: bool,
+    pub is_last: bool,
+    marks: Vec<Cell<(Fate, Owner)>>,
+    additions: RefCell<Vec<Addition>>,
+    turn: Cell<Turn>,
+}
+
+/// The state of the recogniser now reading.
+#[derive(Clone, Copy, Default)]
+struct Turn {
+    owner: Owner,
+    may_leave_out: bool,
+    claimed: bool,
+    left_out: bool,
+}
+
+impl<'a> Page<'a> {
+    pub fn new(lines: Vec<&'a str>, command: &'a Command, cwd: Option<&'a str>, is_first: bool, is_last: bool) -> Self {
+        let marks = vec![Cell::new((Fate::Open, 0)); lines.len()];
+        Self { lines, command, cwd, is_first, is_last, marks, additions: RefCell::default(), turn: Cell::default() }
+    }
+
+    pub fn len(&self) -> usize {
+        self.lines.len()
+    }
+
+    /// The line at `index`, or an empty one past the end, which makes looking ahead safe.
+    pub fn line(&self, index: usize) -> &'a str {
+        self.lines.get(index).copied().unwrap_or("")
+    }
+
+    pub fn fate(&self, index: usize) -> Fate {
+        self.marks[index].get().0
+    }
+
+    pub fn is_open(&self, index: usize) -> bool {
+        self.marks.get(index).is_some_and(|mark| mark.get().0 == Fate::Open)
+    }
+
+    /// The lines of `range` that are still open when the iterator reaches them.
+    pub fn open_in(&self, range: Range<usize>) -> impl DoubleEndedIterator<Item = (usize, &'a str)> + Clone {
+        range.filter(|index| self.is_open(*index)).map(|index| (index, self.lines[index]))
+    }
+
+    pub fn open(&self) -> impl DoubleEndedIterator<Item = (usize, &'a str)> + Clone {
+        self.open_in(0..self.len())
+    }
+
+    /// The first index from `start` on whose line is claimed or fails `belongs`: the end of a block.
+    pub fn end_of(&self, start: usize, mut belongs: impl FnMut(&'a str) -> bool) -> usize {
+        (start..self.len()).find(|index| !self.is_open(*index) || !belongs(self.lines[*index])).unwrap_or(self.len())
+    }
+
+    /// False without a log, after a final grep, and for a recogniser that has backed off.
+    /// A recogniser need only ask if it has a way to regroup without loss.
+    pub fn may_leave_out(&self) -> bool {
+        self.turn.get().may_leave_out
+    }
+
+    pub fn keep(&self, index: usize, rank: Rank) {
+        self.mark(index, Fate::Kept(rank));
+    }
+
+    pub fn keep_all(&self, range: Range<usize>, rank: Rank) {
+        range.for_each(|index| self.keep(index, rank));
+    }
+
+    pub fn merge(&self, index: usize) {
+        self.mark(index, Fate::Merged);
+    }
+
+    pub fn noise(&self, index: usize) {
+        self.mark(index, Fate::Noise);
+    }
+
+    pub fn noise_all(&self, range: Range<usize>) {
+        range.for_each(|index| self.noise(index));
+    }
+
+    pub fn rewrite(&self, index: usize, text: impl Into<String>, rank: Rank) {
+        self.replace(index, Fate::Merged, text.into(), rank, Place::default());
+    }
+
+    pub fn shorten(&self, index: usize, text: impl Into<String>, rank: Rank) {
+        self.replace(index, Fate::Noise, text.into(), rank, Place::default());
+    }
+
+    /// Rewrites a line as a row of a listing.
+    pub fn row(&self, index: usize, text: impl Into<String>, place: Place) {
+        self.replace(index, Fate::Merged, text.into(), Rank::Row, place);
+    }
+
+    /// Says the tool's own words, taken from merged lines, ahead of the line at `before`, which may be `len()`.
+    pub fn insert(&self, before: usize, text: impl Into<String>, rank: Rank) {
+        self.add(before, text.into(), rank, Place::default());
+    }
+
+    /// Says a count of ours, in square brackets, ahead of the line at `before`. A note is never a verdict.
+    pub fn note(&self, before: usize, text: impl AsRef<str>) {
+        self.insert(before, format!("[{}]", text.as_ref()), Rank::Name);
+    }
+
+    fn replace(&self, index: usize, fate: Fate, text: String, rank: Rank, place: Place) {
+        if self.lines.get(index) == Some(&text.as_str()) && place == Place::default() {
+            self.keep(index, rank);
+        } else if self.is_open(index) {
+            self.mark(index, fate);
+            self.add(index, text, rank, place);
+        }
+    }
+
+    fn add(&self, before: usize, text: String, rank: Rank, place: Place) {
+        let owner = self.turn.get().owner;
+        self.additions.borrow_mut().push(Addition { before: before.min(self.len()), text, rank, owner, place });
+    }
+
+    fn mark(&self, index: usize, fate: Fate) {
+        if self.is_open(index) {
+            let turn = self.turn.get();
+            self.marks[index].set((fate, turn.owner));
+            self.turn.set(Turn { claimed: true, left_out: turn.left_out || fate == Fate::Noise, ..turn });
+        }
+    }
+}
+
+/// The engine's side of a page.
+impl Page<'_> {
+    /// Lets one recogniser read, and returns whether it claimed a line.
+    pub(crate) fn offer(&self, owner: Owner, may_leave_out: bool, read: impl FnOnce(&Self)) -> bool {
+        let earlier_additions = self.additions.borrow().len();
+        self.turn.set(Turn { owner, may_leave_out, ..Turn::default() });
+        read(self);
+        let turn = self.turn.get();
+        if turn.left_out && !may_leave_out {
+            self.additions.borrow_mut().truncate(earlier_additions);
+            for mark in &self.marks {
+                if matches!(mark.get(), (Fate::Merged | Fate::Noise, by) if by == owner) {
+                    mark.set((Fate::Kept(Rank::Unknown), owner));
+                }
+            }
+        }
+        turn.claimed
+    }
+
+    pub(crate) fn owner(&self, index: usize) -> Owner {
+        self.marks[index].get().1
+    }
+
+    /// The additions in the order in which they are said.
+    pub(crate) fn take_additions(&self) -> Vec<Addition> {
+        let mut additions = self.additions.take();
+        additions.sort_by_key(|addition| addition.before);
+        additions
+    }
+}

@@ -1,0 +1,33 @@
+//! The registry. A recogniser marks the lines of a page that it is sure of, and leaves the rest alone.
+//!
+//! It goes by content, so that it also fires under `make` or a script, behind `| tail` where the start is missing,
+//! and on a run that was cut off before its verdict. It never sees the exit status, which proves nothing. Its time
+//! must be linear in the page.
+
+mod builds;
+mod test_runners;
+
+use crate::page::{Owner, Page};
+
+pub struct Recogniser {
+    /// As reports and the ledger show it.
+    pub name: &'static str,
+    /// The tools and output that it is for.
+    pub reads: &'static str,
+    /// It is offered a page that contains one of these texts. `\n` stands for the start or the end of a line.
+    pub cues: &'static [&'static str],
+    /// It is also offered every page of a command that runs one of these programs.
+    pub programs: &'static [&'static str],
+    pub read: fn(&Page),
+}
+
+/// In order of precedence: the first mark on a line stands.
+const FAMILIES: &[&[Recogniser]] = &[test_runners::ALL, builds::ALL];
+
+pub fn all() -> impl Iterator<Item = &'static Recogniser> {
+    FAMILIES.iter().copied().flatten()
+}
+
+pub fn name(owner: Owner) -> &'static str {
+    all().nth(usize::from(owner)).map_or("", |recogniser| recogniser.name)
+}

@@ -1,0 +1,156 @@
+//! Rust's test harness, as `cargo test` runs it.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashSet;
+
+use crate::formats::test_run::{self, Failure};
+use crate::formats::trace;
+use crate::page::{Page, Rank};
+use crate::recognisers::Recogniser;
+use crate::text::scan::{between, fits, fits_any, is_blank, starts_with_any};
+
+pub const CARGO_TEST: Recogniser = Recogniser {
+    name: "cargo-test",
+    reads: "cargo test",
+    cues: &[" ... ok\n", " ... FAILED\n", "\ntest result: ", " stdout ----\n", "\nrunning "],
+    programs: &[],
+    read,
+};
+
+const VERDICT: &str = "test result: ";
+const NO_TESTS: &str = "test result: ok. 0 passed; 0 failed; 0 ignored; 0 measured; *";
+const HINTS: &[&str] = &["note: run with `RUST_BACKTRACE=", "note: Some details are omitted, run with `RUST_BACKTRACE"];
+/// Up to this many ignored tests are named; the verdict counts the rest.
+const FEW_IGNORED: usize = 3;
+
+fn read(page: &Page) {
+    let verdicts: Vec<usize> =
+        page.open().filter(|(_, line)| line.starts_with(VERDICT)).map(|(index, _)| index).collect();
+    let any_ran = verdicts.iter().any(|index| !fits(page.line(*index), NO_TESTS));
+    let mut start = 0;
+    for verdict in verdicts {
+        let is_idle = any_ran && fits(page.line(verdict), NO_TESTS);
+        read_suite(page, start..verdict, true, is_idle);
+        if is_idle {
+            page.noise(verdict)
+        } else {
+            page.keep(verdict, Rank::Name)
+        }
+        start = verdict + 1;
+    }
+    read_suite(page, start..page.len(), false, false);
+}
+
+/// An idle suite ran no test while another did.
+fn read_suite(page: &Page, range: Range<usize>, has_verdict: bool, is_idle: bool) {
+    // A suite that crashed has no verdict of its own, and the next one's must not count for it.
+    let mut starts: Vec<usize> =
+        page.open_in(range.clone()).filter(|(_, line)| is_count(line)).map(|(index, _)| index).collect();
+    let mut start = range.start;
+    for next in starts.drain(..).skip(1) {
+        let end = (start..next).rev().take(3).find(|index| is_header(page.line(*index))).unwrap_or(next);
+        read_binary(page, start..end, false, false);
+        start = end;
+    }
+    read_binary(page, start..range.end, has_verdict, is_idle);
+}
+
+fn read_binary(page: &Page, range: Range<usize>, has_verdict: bool, is_idle: bool) {
+    let reported = read_failures(page, range.clone());
+    let (mut passes, mut ignored) = (Vec::new(), Vec::new());
+    for (index, line) in page.open_in(range.clone()) {
+        if let Some(test) = line.strip_prefix("test ") {
+            if test.ends_with(" ... ok") {
+                passes.push(index);
+            } else if let Some(name) = test.strip_suffix(" ... FAILED") {
+                if reported.contains(name) { page.noise(index) } else { page.keep(index, Rank::Name) }
+            } else if test.contains(" ... ignored") {
+                ignored.push(index);
+            }
+        } else if is_count(line) && has_verdict || has_verdict && is_dots(line) || starts_with_any(line, HINTS) {
+            page.noise(index);
+        } else if is_header(line) && is_idle {
+            page.noise(index);
+        } else if is_header(line) {
+            page.shorten(index, line.split(" (").next().unwrap_or(line).trim_start(), Rank::Name);
+        }
+    }
+    test_run::drop_passes(page, &passes, has_verdict);
+    if ignored.len() > FEW_IGNORED && (has_verdict || !page.is_last) {
+        ignored.iter().for_each(|index| page.noise(*index));
+    }
+    if !reported.is_empty() || has_verdict {
+        trace::rust_frames(page, range);
+    }
+}
+
+/// Marks the `---- name stdout ----` reports and the list after them, and returns the names reported.
+fn read_failures<'a>(page: &Page<'a>, range: Range<usize>) -> FxHashSet<&'a str> {
+    let title = |line: &'a str| between(line, "---- ", " stdout ----");
+    let mut failures = Vec::new();
+    let mut lists = Vec::new();
+    for (index, line) in page.open_in(range.clone()) {
+        if let Some(name) = title(line) {
+            let end = page.end_of(index + 1, |line| title(line).is_none() && !ends_reports(line)).min(range.end);
+            failures.push(Failure { name, lines: index..end, cause: cause(page, index..end) });
+        } else if line == "failures:" {
+            lists.push(index);
+        }
+    }
+    test_run::say_causes_once(page, &failures, |index| panic_place(page.line(index)).is_some());
+    for failure in &failures {
+        page.keep(failure.lines.start, Rank::Name);
+        trace::rust_frames(page, failure.lines.clone());
+        let mut rank = Rank::Detail;
+        for (index, line) in page.open_in(failure.lines.clone()) {
+            if panic_place(line).is_some() {
+                rank = Rank::Cause;
+            }
+            if is_blank(line) || starts_with_any(line, HINTS) { page.noise(index) } else { page.keep(index, rank) }
+        }
+    }
+
+    let reported: FxHashSet<&str> = failures.iter().map(|failure| failure.name).collect();
+    for list in lists {
+        let names = list + 1..page.end_of(list + 1, |line| line.starts_with("    "));
+        match page.open_in(names.clone()).all(|(_, name)| reported.contains(name.trim_start())) && !reported.is_empty()
+        {
+            true => page.noise_all(list..names.end),
+            false => page.keep_all(list..names.end, Rank::Name),
+        }
+    }
+    reported
+}
+
+/// The place of the panic and its message, without the thread's name.
+fn cause(page: &Page, lines: Range<usize>) -> String {
+    let Some((index, place)) = page.open_in(lines.clone()).find_map(|(index, line)| Some((index, panic_place(line)?)))
+    else {
+        return String::new();
+    };
+    let message = page.lines[index + 1..lines.end].iter().take_while(|line| **line != "stack backtrace:");
+    [place].into_iter().chain(message.copied().filter(|line| !starts_with_any(line, HINTS))).collect()
+}
+
+fn panic_place(line: &str) -> Option<&str> {
+    Some(line.strip_prefix("thread '")?.split_once(" panicked at ")?.1)
+}
+
+fn ends_reports(line: &str) -> bool {
+    matches!(line, "failures:" | "successes:") || line.starts_with(VERDICT)
+}
+
+fn is_count(line: &str) -> bool {
+    line.starts_with("running ") && fits_any(line, &["running # test", "running # tests"])
+}
+
+fn is_header(line: &str) -> bool {
+    line.starts_with("   ") && fits_any(line, &["     Running * (*)", "   Doc-tests *"])
+}
+
+/// The progress of `cargo test -q`.
+fn is_dots(line: &str) -> bool {
+    let (dots, count) = line.split_once(' ').unwrap_or((line, ""));
+    dots.contains('.') && dots.bytes().all(|b| b".iF".contains(&b)) && (count.is_empty() || fits(count, "#/#"))
+}

@@ -1,0 +1,145 @@
+//! Small tests on a line's text. Compiling one regex would cost more than a whole call, so recognisers use these.
+
+const ALARMS: &[&str] = &[
+    "error",
+    "fail",
+    "fatal",
+    "panic",
+    "exception",
+    "traceback",
+    "warn",
+    "abort",
+    "denied",
+    "refused",
+    "cannot",
+    "unable",
+    "invalid",
+    "timeout",
+    "timed",
+    "killed",
+    "crash",
+    "critical",
+    "segmentation",
+    "corrupt",
+    "violat",
+];
+
+/// Runs of two or more letters.
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphabetic()).filter(|word| word.len() > 1)
+}
+
+/// Whether a word hints at trouble. This only ever raises a line's chance to stay.
+pub fn has_alarm(text: &str) -> bool {
+    let begins =
+        |word: &str, alarm: &str| word.get(..alarm.len()).is_some_and(|start| start.eq_ignore_ascii_case(alarm));
+    words(text).any(|word| {
+        word.ends_with("Error")
+            || word.ends_with("Exception")
+            || word == "ERR"
+            || ALARMS.iter().any(|alarm| begins(word, alarm))
+    })
+}
+
+pub fn is_blank(text: &str) -> bool {
+    text.bytes().all(|b| b.is_ascii_whitespace())
+}
+
+pub fn is_number(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|b| b.is_ascii_digit())
+}
+
+/// The length in bytes of the leading spaces and tabs.
+pub fn indent(text: &str) -> usize {
+    text.bytes().take_while(|b| matches!(b, b' ' | b'\t')).count()
+}
+
+pub fn starts_with_any(text: &str, prefixes: &[&str]) -> bool {
+    prefixes.iter().any(|prefix| text.starts_with(prefix))
+}
+
+pub fn contains_any(text: &str, parts: &[&str]) -> bool {
+    parts.iter().any(|part| text.contains(part))
+}
+
+/// What stands between `prefix` at the start and `suffix` at the end.
+pub fn between<'a>(text: &'a str, prefix: &str, suffix: &str) -> Option<&'a str> {
+    text.strip_prefix(prefix)?.strip_suffix(suffix)
+}
+
+/// Whether the whole of `text` fits `pattern`, where `#` is a number such as `12` or `0.5` and `*` is any text.
+pub fn fits(text: &str, pattern: &str) -> bool {
+    let (text, pattern) = (text.as_bytes(), pattern.as_bytes());
+    let (mut at, mut step) = (0, 0);
+    // Where to try again, one byte further on, if what follows the last `*` does not fit.
+    let mut retry = None;
+    loop {
+        match (pattern.get(step), text.get(at)) {
+            (None, None) => return true,
+            (Some(b'*'), _) if step + 1 == pattern.len() => return true,
+            (Some(b'*'), _) => retry = Some((at, step)),
+            (Some(b'#'), Some(b'0'..=b'9')) => at += number_length(&text[at..]),
+            (Some(wanted), Some(found)) if wanted == found => at += 1,
+            _ => match retry {
+                Some((from, star)) if from < text.len() => {
+                    (at, step) = (from + 1, star);
+                    continue;
+                }
+                _ => return false,
+            },
+        }
+        step += 1;
+    }
+}
+
+pub fn fits_any(text: &str, patterns: &[&str]) -> bool {
+    patterns.iter().any(|pattern| fits(text, pattern))
+}
+
+fn number_length(text: &[u8]) -> usize {
+    let is_part =
+        |at: usize| text[at].is_ascii_digit() || text[at] == b'.' && text.get(at + 1).is_some_and(u8::is_ascii_digit);
+    // No real number is longer, and the bound keeps `fits` linear.
+    (0..text.len().min(32)).take_while(|at| is_part(*at)).count()
+}
+
+/// The text with each run of spaces and tabs made one space, and none at its ends.
+pub fn squeeze(text: &str) -> String {
+    text.split_ascii_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// The folder, with its last slash, that holds all of `paths`.
+pub fn common_folder<'a>(paths: impl IntoIterator<Item = &'a str>) -> &'a str {
+    let folder_of = |path: &'a str| &path[..path.rfind('/').map_or(0, |slash| slash + 1)];
+    let common = paths.into_iter().map(folder_of).reduce(|common, folder| {
+        let same = common.bytes().zip(folder.bytes()).take_while(|(a, b)| a == b).count();
+        folder_of(&common[..common.floor_char_boundary(same)])
+    });
+    common.unwrap_or("")
+}
+
+/// `1 line`, `2 lines`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn patterns_fit_whole_lines() {
+        assert!(fits("running 12 tests", "running # test*"));
+        assert!(fits("done in 0.52s.", "* in #s."));
+        assert!(fits("a in b in 3s", "* in #s"));
+        assert!(fits("# tests 3", "# tests #"));
+        assert!(!fits("running some tests", "running # test*"));
+        assert!(!fits("done in 3s, with errors", "* in #s"));
+    }
+
+    #[test]
+    fn the_common_folder_ends_at_a_slash() {
+        assert_eq!(common_folder(["src/café/a.rs", "src/cafè/b.rs"]), "src/");
+        assert_eq!(common_folder(["a.rs", "src/b.rs"]), "");
+    }
+}

@@ -1,0 +1,99 @@
+//! Separates output that carries a prefix on every line (a CI job's, a task runner's, a container's) into streams,
+//! so that recognisers read each tool's bare lines and tasks that ran side by side do not mix.
+
+use rustc_hash::FxHashMap;
+
+use super::Line;
+use super::scan::fits;
+
+/// Fewer lines than this with one prefix may be a coincidence.
+const MIN_LINES: usize = 5;
+const MAX_PREFIX_BYTES: usize = 80;
+const SAMPLED_LINES: usize = 500;
+const LOG_LEVELS: &[&str] = &["info", "warn", "warning", "error", "debug", "trace", "success", "notice", "fatal"];
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Label {
+    /// A CI log's job and step.
+    pub job: String,
+    /// A task's prefix, with its separator.
+    pub task: String,
+}
+
+pub struct Stream<'a> {
+    pub label: Label,
+    pub lines: Vec<Line<'a>>,
+    /// Whether CI timestamps were taken off.
+    pub lost_stamps: bool,
+}
+
+/// The streams in order of first appearance. CI timestamps go only if `may_drop_stamps`.
+pub fn split(lines: Vec<Line<'_>>, may_drop_stamps: bool) -> Vec<Stream<'_>> {
+    let unstamp = |text| Some(text).filter(|_| may_drop_stamps).and_then(ci_stamp);
+    let mut counts: FxHashMap<&str, usize> = FxHashMap::default();
+    let mut stamped = false;
+    for line in lines.iter().step_by(lines.len() / SAMPLED_LINES + 1) {
+        let stamp = unstamp(line.text);
+        stamped |= stamp.is_some();
+        if let Some(prefix) = task_prefix(stamp.map_or(line.text, |(_, text)| text)) {
+            *counts.entry(prefix).or_default() += 1;
+        }
+    }
+    counts.retain(|_, count| *count >= MIN_LINES);
+    if !stamped && counts.is_empty() {
+        return vec![Stream { label: Label::default(), lines, lost_stamps: false }];
+    }
+
+    let mut streams: Vec<Stream> = Vec::new();
+    let mut places = FxHashMap::default();
+    for line in lines {
+        let stamp = unstamp(line.text);
+        let (job, text) = stamp.unwrap_or(("", line.text));
+        let task = task_prefix(text).filter(|prefix| counts.contains_key(prefix)).unwrap_or("");
+        let text = &text[task.len()..];
+        let text = if task.is_empty() { text } else { text.strip_prefix(' ').unwrap_or(text) };
+        let place = *places.entry((job, task)).or_insert_with(|| {
+            let label = Label { job: job.to_owned(), task: task.to_owned() };
+            streams.push(Stream { label, lines: Vec::new(), lost_stamps: false });
+            streams.len() - 1
+        });
+        streams[place].lines.push(Line { text, ..line });
+        streams[place].lost_stamps |= stamp.is_some();
+    }
+    streams
+}
+
+/// Splits `JOB<tab>STEP<tab>2026-01-02T03:04:05.1234567Z text`, where job and step may be missing.
+/// Seven decimals tell a runner's stamp from those that a service or `docker logs -t` prints.
+fn ci_stamp(line: &str) -> Option<(&str, &str)> {
+    const STAMP_BYTES: usize = 28;
+    let second_tab = memchr::memchr_iter(b'\t', line.as_bytes()).nth(1);
+    [Some(0), second_tab.map(|tab| tab + 1)].into_iter().flatten().find_map(|start| {
+        let (stamp, text) = line[start..].trim_start_matches('\u{feff}').split_at_checked(STAMP_BYTES)?;
+        fits(stamp, "#-#-#T#:#:#Z").then(|| (line[..start].trim_end(), text.strip_prefix(' ').unwrap_or(text)))
+    })
+}
+
+/// `[test]` of mise and concurrently, `web:test:` of turbo, `apps/web test:` of pnpm, `db-1  |` of compose.
+fn task_prefix(line: &str) -> Option<&str> {
+    let is_name = |c: char| c.is_ascii_alphanumeric() || "@/._-:#".contains(c);
+    let is_task = |name: &str| name.starts_with(|c: char| c.is_ascii_lowercase()) && !name.contains(['.', '/']);
+    let head = &line[..line.floor_char_boundary(MAX_PREFIX_BYTES)];
+    let first = head.split(' ').next()?;
+    if let Some(tag) = first.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
+        let is_tag = tag.chars().all(is_name) && (is_task(tag) || tag.len() == 1) && !LOG_LEVELS.contains(&tag);
+        return (is_tag && tag != "x").then_some(first);
+    }
+    if first.is_empty() || !first.chars().all(is_name) {
+        return None;
+    }
+    if let Some(name) = first.strip_suffix(':') {
+        let (package, task) = name.split_once(':')?;
+        return (is_task(task) && !package.contains('.') && !task.starts_with(':')).then_some(first);
+    }
+    let rest = head[first.len()..].trim_start();
+    let second = rest.split(' ').next()?;
+    let is_container = second == "|" && first.contains(['-', '_']) && first.ends_with(|c: char| c.is_ascii_digit());
+    let is_script = first.contains('/') && !first.contains(['.', ':']) && second.strip_suffix(':').is_some_and(is_task);
+    (is_container || is_script).then(|| &head[..head.len() - rest.len() + second.len()])
+}
