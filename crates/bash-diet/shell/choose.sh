@@ -1,0 +1,39 @@
+# Decides how this shell's output is captured, and leaves the answer in __bash_diet_way: in-place, relay or nothing.
+# Valid in bash 3.2 and zsh 5. It runs before every command, so it starts no process unless the line hints at a need.
+# Commands are spelled `\builtin NAME`, which the user's aliases and functions cannot reach. The redirection of the
+# group hides it from `set -x`.
+{
+  __bash_diet_way=
+  # The preamble may be read several times (BASH_ENV, the plugin, a resumed session); only the first counts.
+  if [[ ${__bash_diet_pid-} != "$$" ]]; then
+    __bash_diet_pid=$$
+    __bash_diet_bin=@BINARY@
+    __bash_diet_line=${BASH_EXECUTION_STRING-${ZSH_EXECUTION_STRING-}}
+    # Names the agent's call. Shells started by the command inherit it as BASH_DIET_CALL and so know that they are
+    # nested, while a value inherited from some other call does not match and switches nothing off.
+    __bash_diet_call=${BASH_DIET_CAPTURE-}:${CODEX_TOOL_CALL_ID-}:${GEMINI_CLI_IN_SHELL-}:${BASH_DIET_OPENCODE-}
+
+    if [[ ${BASH_DIET_RELAY-} == "$PPID" || $- == *[ixv]* || ! -x $__bash_diet_bin || ! -s $__bash_diet_bin ]]; then
+      \builtin :
+    elif [[ -n ${CLAUDECODE-} && $__bash_diet_line == *' && pwd -P >| '* ]]; then
+      __bash_diet_way=in-place
+      case ${SANDBOX_RUNTIME:+sandbox }$__bash_diet_line in
+        sandbox\ * | @RELAY_HINTS@)
+          if "$__bash_diet_bin" needs-relay "$__bash_diet_line"; then __bash_diet_way=relay; fi
+          ;;
+      esac
+    elif [[ $__bash_diet_line == *__CODEX_SNAPSHOT* ]]; then
+      # Codex restores its snapshot, then replaces this shell by one that has the bare command.
+      __bash_diet_call=:::
+    elif [[ -n $__bash_diet_line && $__bash_diet_call != "${BASH_DIET_CALL-}" && ${CLAUDE_PID-} != "$PPID" ]]; then
+      case $__bash_diet_call in
+        1:* | *:?*:*:* | *:*:1:* | *:"$PPID") __bash_diet_way=relay ;;
+      esac
+    fi
+
+    if [[ $__bash_diet_call != ::: ]]; then \builtin export BASH_DIET_CALL="$__bash_diet_call"; fi
+    # The command may change any of these before it ends.
+    __bash_diet_cwd=$PWD
+    __bash_diet_config=${CLAUDE_CONFIG_DIR:-${HOME-}/.claude}
+  fi
+} >/dev/null 2>&1

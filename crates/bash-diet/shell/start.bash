@@ -1,0 +1,40 @@
+# Starts the way that choose.sh picked, in bash 3.2 or later.
+# shellcheck disable=SC2154 # choose.sh sets the variables
+if { [[ $__bash_diet_way == in-place ]]; } >/dev/null 2>&1; then
+  __bash_diet_exit() {
+    \builtin local start small=
+    [[ -f /dev/fd/1 ]] || \builtin return 0
+    # Linux opens the file anew for reading. Where that fails, the size is unknown and the binary looks.
+    if [[ -s /dev/fd/1 ]]; then
+      # shellcheck disable=SC2034 # only the status of `read` matters
+      { \builtin read -r -d '' -n @SMALL@ start || small=1; } </dev/fd/1
+    else
+      small=1
+    fi
+    if [[ -z $small || $__bash_diet_line == @ALWAYS@ ]]; then
+      CLAUDE_CONFIG_DIR=$__bash_diet_config CLAUDE_PROJECT_DIR=${__bash_diet_project-} \
+        "$__bash_diet_bin" in-place "$__bash_diet_status" "$__bash_diet_cwd" "$__bash_diet_line"
+    fi
+  }
+  \builtin trap '{ __bash_diet_status=$?; \builtin set +eux; } >/dev/null 2>&1; __bash_diet_exit 2>/dev/null' EXIT
+elif { [[ $__bash_diet_way == relay ]]; } >/dev/null 2>&1; then
+  __bash_diet_relay() {
+    \builtin local option flags
+    flags=()
+    if \builtin shopt -q login_shell; then flags=(-l); fi
+    for option in allexport errexit errtrace noclobber noglob nounset pipefail; do
+      if [[ :$SHELLOPTS: == *:$option:* ]]; then flags+=(-o "$option"); fi
+    done
+    \builtin shopt -s execfail
+    # shellcheck disable=SC2093 # with execfail, a binary that cannot start leaves the command to this shell
+    \builtin exec "$__bash_diet_bin" relay "${__bash_diet_project-}" \
+      "$BASH" ${flags[@]+"${flags[@]}"} -c "$__bash_diet_line" "$0" ${1+"$@"}
+    \builtin shopt -u execfail
+  }
+  # Before version 5, bash binds the arguments of `-c` after it has read BASH_ENV, so they could not be passed on.
+  # The agents that we know give none.
+  if [[ ${BASH_VERSINFO[0]} -ge 5 || ${BASH_DIET_CAPTURE-} != 1 ]] ||
+    [[ $__bash_diet_line != *\$[0-9@*#]* && $__bash_diet_line != *\$\{[0-9@*#]* ]]; then
+    __bash_diet_relay ${1+"$@"}
+  fi
+fi

@@ -1,0 +1,75 @@
+//! Claude Code's temporary folders: `TMP/claude-UID/PROJECT/SESSION/tasks/ID.output`.
+//!
+//! The model may read anything under its own `PROJECT` without asking, so logs go there.
+
+use std::os::fd::AsFd;
+use std::path::{Path, PathBuf};
+
+use crate::store::home;
+use crate::store::logs::is_own_folder;
+
+/// The file that the client opened for this call, if that is still our stdout.
+pub fn output_file() -> Option<PathBuf> {
+    let path = path_of(std::io::stdout())?;
+    let tasks = path.parent()?;
+    let root = tasks.ancestors().nth(3)?.file_name()?;
+    (path.extension()? == "output" && tasks.ends_with("tasks") && root.as_encoded_bytes().starts_with(b"claude"))
+        .then_some(path)
+}
+
+/// The folder of the project whose session we run in.
+pub fn project() -> Option<PathBuf> {
+    let above = |path: PathBuf, levels| path.ancestors().nth(levels).map(Path::to_owned);
+    // A sandbox hides the name of the output file, and a pipe has none.
+    output_file()
+        .and_then(|file| above(file, 3))
+        .or_else(|| {
+            let notes = home::from_env("CLAUDE_CODE_CHILD_NOTES_DIR").filter(|notes| notes.ends_with("started"))?;
+            above(notes, 2)
+        })
+        .or_else(|| {
+            let session = std::env::var_os("CLAUDE_CODE_SESSION_ID").filter(|id| !id.is_empty())?;
+            projects_in(root()).find(|project| project.join(&session).is_dir())
+        })
+        .filter(|project| project.parent().is_some_and(is_own_folder))
+}
+
+/// The folders of all this user's projects.
+pub fn all_projects() -> impl Iterator<Item = PathBuf> {
+    let current = project().and_then(|project| project.parent().map(Path::to_owned));
+    // On macOS the client uses /tmp, whatever TMPDIR says.
+    let fixed = cfg!(target_os = "macos").then(|| Path::new("/private/tmp").join(root_name()));
+    let roots: std::collections::BTreeSet<PathBuf> = [Some(root()), current, fixed]
+        .into_iter()
+        .flatten()
+        .filter(|root| is_own_folder(root))
+        .filter_map(|root| root.canonicalize().ok())
+        .collect();
+    roots.into_iter().flat_map(projects_in)
+}
+
+fn root_name() -> String {
+    format!("claude-{}", rustix::process::getuid().as_raw())
+}
+
+fn root() -> PathBuf {
+    let temp = home::from_env("CLAUDE_CODE_TMPDIR").unwrap_or_else(home::temp);
+    // In the sandbox, the temporary folder is the root itself.
+    if temp.ends_with(root_name()) { temp } else { temp.join(root_name()) }
+}
+
+fn projects_in(root: PathBuf) -> impl Iterator<Item = PathBuf> {
+    std::fs::read_dir(root).into_iter().flatten().flatten().map(|entry| entry.path())
+}
+
+#[cfg(target_os = "macos")]
+fn path_of(file: impl AsFd) -> Option<PathBuf> {
+    use std::os::unix::ffi::OsStringExt;
+    Some(std::ffi::OsString::from_vec(rustix::fs::getpath(file).ok()?.into_bytes()).into())
+}
+
+#[cfg(not(target_os = "macos"))]
+fn path_of(file: impl AsFd) -> Option<PathBuf> {
+    use std::os::fd::AsRawFd;
+    std::fs::read_link(format!("/proc/self/fd/{}", file.as_fd().as_raw_fd())).ok()
+}

@@ -1,0 +1,62 @@
+//! The SessionStart hook: puts the preamble into every shell line of the session, and tells the model about us.
+
+use std::path::Path;
+
+use anyhow::Context;
+use serde::Deserialize;
+
+use crate::agents::NOTE;
+use crate::preamble::{self, Shell, quote};
+use crate::store::{files, home, logs};
+
+/// Starts our line in the session's environment file, so that a later run can replace it.
+const LINE_START: &str = "__bash_diet_project=";
+
+#[derive(Default, Deserialize)]
+struct Event {
+    source: Option<String>,
+}
+
+/// Reads the event from stdin and prints the reply.
+pub fn session_start() -> anyhow::Result<()> {
+    let event: Event = serde_json::from_reader(std::io::stdin().lock()).unwrap_or_default();
+    let mut reply = serde_json::Map::new();
+    match activate() {
+        // A resumed conversation still holds the note.
+        Ok(()) if matches!(event.source.as_deref(), Some("resume" | "fork")) => {}
+        Ok(()) => {
+            let context = serde_json::json!({ "hookEventName": "SessionStart", "additionalContext": NOTE });
+            reply.insert("hookSpecificOutput".into(), context);
+        }
+        Err(error) => {
+            reply.insert("systemMessage".into(), format!("bash-diet: {error:#}; shell output stays raw").into());
+        }
+    }
+    println!("{}", serde_json::Value::Object(reply));
+    logs::prune(logs::all());
+    Ok(())
+}
+
+fn activate() -> anyhow::Result<()> {
+    let env_file = home::from_env("CLAUDE_ENV_FILE").context("the client gave no CLAUDE_ENV_FILE")?;
+    preamble::install(&std::env::current_exe()?).context("cannot write the preamble")?;
+    let present = files::read_text(&env_file)?.unwrap_or_default();
+    let ours = env_line(&home::from_env("CLAUDE_PROJECT_DIR").unwrap_or_default());
+    let lines: Vec<&str> = present.lines().filter(|line| !line.starts_with(LINE_START)).chain([&*ours]).collect();
+    files::replace(&env_file, lines.join("\n") + "\n", 0o600)
+        .with_context(|| format!("cannot write {}", env_file.display()))
+}
+
+/// The client inlines this before the command. It is short because `ps` shows it and `pkill -f` matches it.
+///
+/// The client puts a newline after it, which would turn bash's "line 1: x: command not found" into "line 2". An
+/// assignment to LINENO lasts only when it is made in the redirection of a group.
+fn env_line(project: &Path) -> String {
+    let source = |shell: Shell| format!("[[ ! -r {0} ]] || \\builtin . {0}", quote(&shell.installed_preamble()));
+    format!(
+        "{LINE_START}{}; if [[ -n ${{ZSH_VERSION-}} ]]; then {}; else {}; {{ \\builtin :; }} 2>&$((LINENO-=1,2)); fi",
+        quote(project),
+        source(Shell::Zsh),
+        source(Shell::Bash),
+    )
+}

@@ -1,0 +1,63 @@
+//! The line that Claude Code gives its shell: `SET-UP && eval 'COMMAND' [< /dev/null] && pwd -P >| FILE`.
+
+const BEFORE: &str = "&& eval ";
+const AFTER: &str = " && pwd -P >| ";
+
+pub struct ShellLine<'a> {
+    /// The client's own set-up, and what hooks added to it.
+    pub setup: &'a str,
+    /// The command as the model wrote it.
+    pub command: String,
+}
+
+/// None if the line has another shape.
+pub fn parse(line: &str) -> Option<ShellLine<'_>> {
+    line.match_indices(BEFORE).find_map(|(at, _)| {
+        let (command, rest) = unquote_word(&line[at + BEFORE.len()..])?;
+        let file = rest.strip_prefix(" < /dev/null").unwrap_or(rest).strip_prefix(AFTER)?;
+        // Around a sandbox, the whole line stands quoted within another, whose last quote is left over here.
+        unquote_word(file)?.1.is_empty().then(|| ShellLine { setup: &line[..at], command })
+    })
+}
+
+/// The first shell word of `text` without its quoting, and what follows it.
+fn unquote_word(mut text: &str) -> Option<(String, &str)> {
+    let mut word = String::new();
+    loop {
+        let mut chars = text.chars();
+        match chars.next() {
+            None | Some(' ') => return Some((word, text)),
+            Some(quote @ ('\'' | '"')) => {
+                let (quoted, rest) = chars.as_str().split_once(quote)?;
+                word.push_str(quoted);
+                chars = rest.chars();
+            }
+            Some('\\') => word.push(chars.next()?),
+            Some(other) => word.push(other),
+        }
+        text = chars.as_str();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn command(line: &str) -> Option<String> {
+        parse(line).map(|line| line.command)
+    }
+
+    #[test]
+    fn finds_the_command_among_other_evals() {
+        let line = r#"a && eval 'x=1' && eval 'echo '"'"'a && eval b'"'"' # c' < /dev/null && pwd -P >| '/t m/cwd'"#;
+        assert_eq!(command(line).unwrap(), "echo 'a && eval b' # c");
+        assert_eq!(command(": && eval 'cat <<E\nx\nE' && pwd -P >| /t/cwd").unwrap(), "cat <<E\nx\nE");
+    }
+
+    #[test]
+    fn other_shapes_have_no_command() {
+        assert_eq!(command("make test"), None);
+        assert_eq!(command(": && eval 'unclosed && pwd -P >| /t/cwd"), None);
+        assert_eq!(command("bwrap bash -c ': && eval ls && pwd -P >| /t/cwd'"), None);
+    }
+}

@@ -1,0 +1,102 @@
+//! One shell call of an agent. However its output was captured, it ends in [`Call::finish`].
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
+
+use condense::{Command, Condensed, Delivery, Options};
+
+use crate::agents::Agent;
+use crate::recording::Recording;
+use crate::store::logs::LogStore;
+use crate::store::settings::Settings;
+
+/// Captured output of fewer bytes than this passes untouched, and leaves no log.
+pub const SMALL: usize = condense::SMALL_OUTPUT;
+
+/// The size that unknown output folds to when the result replaces all of it.
+const FOLD_TO: usize = 4_000;
+
+/// The same for a result that follows a streamed head, which counts towards it.
+const FOLD_TO_STREAMING: usize = 6_000;
+
+/// How the output reaches us.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Way {
+    InPlace,
+    Relay,
+    Filter,
+}
+
+pub struct Call {
+    pub command: Command,
+    pub agent: Agent,
+    pub way: Way,
+    /// The root of the agent's project; the command's folder where the agent names none.
+    pub project: PathBuf,
+    pub logs: LogStore,
+    /// None when the settings file is broken, which leaves output raw.
+    pub settings: Option<Settings>,
+    pub options: Options,
+}
+
+/// What a relay has sent on before the end.
+#[derive(Default)]
+pub struct Streamed {
+    /// Log line numbers.
+    pub lines: Vec<u64>,
+    /// The size of all else that the client reads beside the result: notices and parts of lines.
+    pub other_bytes: usize,
+}
+
+impl Call {
+    pub fn new(command: Command, agent: Agent, way: Way, cwd: PathBuf, project: Option<PathBuf>) -> Call {
+        let options = Options { cwd: cwd.to_str().map(str::to_owned), ..Options::default() };
+        let project = project.filter(|root| root.is_absolute()).unwrap_or(cwd);
+        Call { command, agent, way, project, logs: LogStore::new(agent), settings: Settings::load().ok(), options }
+    }
+
+    /// Whether this call's output is to be handed over as it is, whatever it turns out to be.
+    pub fn stays_raw(&self) -> bool {
+        self.settings.is_none()
+            || self.command.wants_raw()
+            || std::env::var_os("BASH_DIET_RAW").is_some_and(|value| value == "1")
+    }
+
+    /// Decides what the model reads. None means the raw output. A log that the result names is written by then.
+    pub fn finish(&self, recording: &mut Recording, status: i32, streamed: Option<&Streamed>) -> Option<Condensed> {
+        let small = recording.len() < SMALL as u64;
+        if self.stays_raw() || (small && self.way != Way::Filter) {
+            return None;
+        }
+        let result = shielded(|| self.condense(recording, status, streamed)).flatten();
+        let names_log = result.as_ref().is_some_and(|result| result.names_log);
+        let logged = (names_log || (status != 0 && !small)) && recording.keep_log().is_some();
+        result.filter(|_| logged || !names_log)
+    }
+
+    fn condense(&self, recording: &mut Recording, status: i32, streamed: Option<&Streamed>) -> Option<Condensed> {
+        let (fold_to, spent, shown) = match streamed {
+            Some(streamed) => (FOLD_TO_STREAMING, streamed.other_bytes, streamed.lines.as_slice()),
+            None => (FOLD_TO, 0, [].as_slice()),
+        };
+        let whole = self.agent.delivers_whole(self, status);
+        let limits = condense::Limits {
+            whole: whole.saturating_sub(spent),
+            fold_to: fold_to.min(whole).saturating_sub(spent),
+            fold_at: self.settings.as_ref().and_then(Settings::fold_at),
+        };
+        let condenser = recording.take_condenser()?;
+        let log_path = recording.log_path().and_then(|path| path.to_str());
+        condenser.finish(&Delivery { limits, log_path, shown })
+    }
+}
+
+/// Runs engine code so that a panic in it costs the saving and nothing else.
+pub fn shielded<T>(work: impl FnOnce() -> T) -> Option<T> {
+    catch_unwind(AssertUnwindSafe(work)).ok()
+}
+
+/// Keeps the message of a panic away from the model.
+pub fn silence_panics() {
+    std::panic::set_hook(Box::new(|_| {}));
+}

@@ -1,0 +1,64 @@
+//! Capture in place: as Claude Code's shell exits, the content of its output file becomes the result.
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::io::{self, BufReader, Read};
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use super::signals;
+use crate::agents::{Agent, claude};
+use crate::call::{Call, Way};
+use crate::recording::{CHUNK, Recording, Stream};
+use crate::store::home;
+
+/// How much of what a daemon wrote while we worked may follow the result. The log gets all of it.
+const LATE_SHOWN: usize = 2_000;
+
+/// `in-place STATUS CWD LINE`, with the output file as stdout. Every early return leaves that file as it is.
+pub fn run(args: &[OsString]) -> Option<ExitCode> {
+    let [status, cwd, line] = args else { return None };
+    let status = status.to_str()?.parse().ok()?;
+    let command = condense::Command::parse(&claude::line::parse(&line.to_string_lossy())?.command);
+    let call =
+        Call::new(command, Agent::Claude, Way::InPlace, PathBuf::from(cwd), home::from_env("CLAUDE_PROJECT_DIR"));
+    let file = open_output_file()?;
+    let size = file.metadata().ok()?.len();
+    signals::give_up_after(20 + size / 5_000_000);
+
+    let mut recording = Recording::new(&call);
+    if !call.stays_raw() && !recording.push_all(&mut BufReader::with_capacity(CHUNK, (&file).take(size))).ok()? {
+        return None;
+    }
+    let result = call.finish(&mut recording, status, None)?;
+    replace_content(&file, result.text.as_bytes(), &mut recording).ok()?;
+    Some(ExitCode::SUCCESS)
+}
+
+/// Opens the client's file for reading too, and proves by device and inode that it is our stdout.
+fn open_output_file() -> Option<File> {
+    let path = claude::folders::output_file()?;
+    let file = File::options().read(true).write(true).custom_flags(libc::O_NOFOLLOW).open(path).ok()?;
+    (super::is_same_file(&file, io::stdout()) && file.metadata().ok()?.is_file()).then_some(file)
+}
+
+/// `file` has been read up to the end of `recording`. A daemon may still be appending to it.
+fn replace_content(mut file: &File, result: &[u8], recording: &mut Recording) -> io::Result<()> {
+    let size = recording.len();
+    super::overwrite(file, 0, result, recording.head())?;
+    // Only what is appended between this read and the cut can be lost, so nothing else happens between them.
+    let mut late = Vec::new();
+    if size >= result.len() as u64 {
+        file.read_to_end(&mut late)?;
+    }
+    file.set_len(result.len() as u64)?;
+    if late.is_empty() {
+        return Ok(());
+    }
+    let logged = recording.push(Stream::Out, &late).ok().and_then(|()| recording.keep_log());
+    if let Some(log) = logged.filter(|_| late.len() > LATE_SHOWN) {
+        late = format!("[a background process wrote {} more bytes: {}]\n", late.len(), log.display()).into_bytes();
+    }
+    io::Write::write_all(&mut io::stdout(), &late)
+}

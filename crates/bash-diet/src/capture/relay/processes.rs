@@ -1,0 +1,102 @@
+//! Forking, and the tree of processes.
+
+use std::fs::File;
+
+use rustix::process::{Pid, Signal, kill_process};
+
+pub enum Side {
+    Parent(Pid),
+    Child,
+}
+
+pub fn fork() -> Option<Side> {
+    // SAFETY: the relay has one thread at this point, so the child may do all that the parent may.
+    match unsafe { libc::fork() } {
+        ..0 => None,
+        0 => Some(Side::Child),
+        id => Pid::from_raw(id).map(Side::Parent),
+    }
+}
+
+/// Ends a forked copy without running what belongs to its parent's exit.
+pub fn exit_at_once() -> ! {
+    // SAFETY: `_exit` takes no pointer.
+    unsafe { libc::_exit(0) }
+}
+
+/// Lets go of the client's descriptors: some clients wait until nobody holds them.
+pub fn release_stdio(keep_stdout: bool) {
+    let Ok(null) = File::options().read(true).write(true).open("/dev/null") else { return };
+    let _ = rustix::stdio::dup2_stdin(&null);
+    let _ = rustix::stdio::dup2_stderr(&null);
+    if !keep_stdout {
+        let _ = rustix::stdio::dup2_stdout(&null);
+    }
+}
+
+/// Leaves the command's session and folder, so that we live exactly as long as something writes to us.
+pub fn detach(keep_stdout: bool) {
+    let _ = rustix::process::setsid();
+    let _ = std::env::set_current_dir("/");
+    release_stdio(keep_stdout);
+}
+
+/// Sends a signal to `root` and all its descendants. Each is stopped before its children are listed, so that none
+/// can start another, or go on to the next command when a child dies.
+pub fn signal_tree(root: i32, signal: Signal) {
+    let send = |ids: &[i32], signal| {
+        for id in ids.iter().copied().filter_map(Pid::from_raw) {
+            let _ = kill_process(id, signal);
+        }
+    };
+    let (mut tree, mut found) = (Vec::new(), vec![root]);
+    while !found.is_empty() {
+        send(&found, Signal::STOP);
+        tree.append(&mut found);
+        let is_new_child = |id: &i32| !tree.contains(id) && parent_of(*id).is_some_and(|parent| tree.contains(&parent));
+        found = all().into_iter().filter(is_new_child).collect();
+    }
+    send(&tree, signal);
+    // Children first: a shell with job control would take a child that is still stopped for a suspended job.
+    tree.reverse();
+    send(&tree, Signal::CONT);
+}
+
+pub fn is_ancestor(id: i32) -> bool {
+    let parent = std::os::unix::process::parent_id() as i32;
+    std::iter::successors(Some(parent), |id| parent_of(*id)).take_while(|id| *id > 1).any(|ancestor| ancestor == id)
+}
+
+#[cfg(not(target_os = "macos"))]
+fn all() -> Vec<i32> {
+    let entries = std::fs::read_dir("/proc").into_iter().flatten().flatten();
+    entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect()
+}
+
+#[cfg(not(target_os = "macos"))]
+fn parent_of(id: i32) -> Option<i32> {
+    // `ID (NAME) STATE PARENT ...`, where the name may hold any byte.
+    let stat = std::fs::read(format!("/proc/{id}/stat")).ok()?;
+    String::from_utf8_lossy(&stat).rsplit_once(')')?.1.split_whitespace().nth(1)?.parse().ok()
+}
+
+#[cfg(target_os = "macos")]
+fn all() -> Vec<i32> {
+    // Process ids end at 99,999.
+    let mut ids = vec![0; 100_000];
+    // SAFETY: the size given is that of the buffer.
+    let count = unsafe { libc::proc_listallpids(ids.as_mut_ptr().cast(), size_of_val(ids.as_slice()) as i32) };
+    ids.truncate(count.max(0) as usize);
+    ids
+}
+
+#[cfg(target_os = "macos")]
+fn parent_of(id: i32) -> Option<i32> {
+    let mut info = std::mem::MaybeUninit::<libc::proc_bsdinfo>::uninit();
+    let size = size_of::<libc::proc_bsdinfo>() as i32;
+    // SAFETY: the size given is that of the buffer, which is read only if the call filled all of it.
+    unsafe {
+        (libc::proc_pidinfo(id, libc::PROC_PIDTBSDINFO, 0, info.as_mut_ptr().cast(), size) == size)
+            .then(|| info.assume_init().pbi_ppid as i32)
+    }
+}

@@ -1,0 +1,225 @@
+//! The relay's view for a client that reads a pipe, where nothing that was sent can be taken back.
+//!
+//! A quick command gets one result. A slow one sends its unclaimed lines as they come, up to a head; the rest waits
+//! in the log, whose path is announced.
+
+use std::collections::{HashMap, HashSet};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::time::{Duration, Instant};
+
+use super::client::Client;
+use super::lines::WholeLines;
+use crate::call::{Call, SMALL, Streamed, shielded};
+use crate::recording::{Piece, Recording, Stream};
+
+const HEAD: u64 = 4_000;
+
+/// How long a command may run before anything is sent. Until then the engine is free to choose from all lines.
+const HOLD: Duration = Duration::from_millis(700);
+
+/// How long output may be withheld without a word.
+const LONG: Duration = Duration::from_secs(2);
+
+/// How many distinct lines of stderr are remembered, to send them back there from a result.
+const STDERR_LINES: usize = 100_000;
+
+pub struct Streaming {
+    started: Instant,
+    /// How many bytes were sent of the line that begins at this offset of this stream.
+    sent: HashMap<(Stream, u64), usize>,
+    head_is_full: bool,
+    /// The size of the recording's head when the engine was last asked about it, and its answer by line number.
+    unclaimed: (usize, HashMap<u64, String>),
+    withheld: Withheld,
+    stderr_lines: HashSet<u64>,
+}
+
+impl Default for Streaming {
+    fn default() -> Streaming {
+        Streaming {
+            started: Instant::now(),
+            sent: HashMap::new(),
+            head_is_full: false,
+            unclaimed: (0, HashMap::new()),
+            withheld: Withheld::default(),
+            stderr_lines: HashSet::new(),
+        }
+    }
+}
+
+impl Streaming {
+    /// Takes note of recorded output.
+    pub fn note(&mut self, stream: Stream, bytes: &[u8]) {
+        if stream == Stream::Err && self.stderr_lines.len() < STDERR_LINES {
+            self.stderr_lines.extend(bytes.split(|byte| *byte == b'\n').filter_map(fingerprint));
+        }
+    }
+
+    /// False if output is withheld and there is no place for a log.
+    pub fn tick(
+        &mut self,
+        call: &Call,
+        recording: &mut Recording,
+        lines: Option<&WholeLines>,
+        client: &mut Client,
+    ) -> bool {
+        if self.started.elapsed() < HOLD {
+            return true;
+        }
+        let waiting = |stream| lines.map_or([].as_slice(), |lines| lines.waiting(stream));
+        let total = recording.len() + (waiting(Stream::Out).len() + waiting(Stream::Err).len()) as u64;
+        let is_small = total < SMALL as u64;
+        if !self.head_is_full && self.sent_bytes() < total {
+            if self.unclaimed.0 != recording.head().len() {
+                let lines = shielded(|| condense::unclaimed_lines(&call.command, &call.options, recording.head()));
+                self.unclaimed = (recording.head().len(), lines.into_iter().flatten().collect());
+            }
+            // Small output must stay byte for byte, so there a claimed line may be late but never out of order.
+            let last_unclaimed = self.unclaimed.1.keys().copied().max().unwrap_or(0);
+            let is_due = self.withheld.is_long() || total > recording.len() || !recording.head().ends_with(b"\n");
+            let all_up_to = if !is_small {
+                0
+            } else if is_due {
+                u64::MAX
+            } else {
+                last_unclaimed
+            };
+            recording.replay_head(|piece| self.offer(&piece, piece.line <= all_up_to, client));
+            for stream in [Stream::Out, Stream::Err] {
+                self.offer(
+                    &Piece { line: 0, stream, offset: recording.len_of(stream), bytes: waiting(stream) },
+                    true,
+                    client,
+                );
+            }
+        }
+        let withheld = total - self.sent_bytes();
+        if is_small {
+            self.withheld.wait(withheld);
+            return true;
+        }
+        self.withheld.tell(withheld, self.head_is_full, recording, client)
+    }
+
+    /// Sends the rest of the result. False if the raw output is to be sent instead.
+    pub fn finish(&self, call: &Call, recording: &mut Recording, status: i32, client: &mut Client) -> bool {
+        let (mut lines, mut in_lines) = (Vec::new(), 0);
+        if !self.sent.is_empty() {
+            recording.replay_head(|piece| {
+                if self.sent_from(piece.stream, piece.offset) == piece.bytes.len() {
+                    lines.push(piece.line);
+                    in_lines += piece.bytes.len();
+                }
+            });
+        }
+        let status_line = status_line(call, status);
+        let other_bytes = (client.written() as usize).saturating_sub(in_lines) + status_line.len() + "]\n".len();
+        let Some(result) = call.finish(recording, status, Some(&Streamed { lines, other_bytes })) else { return false };
+
+        let mut lines: Vec<&str> = result.text.split_inclusive('\n').collect();
+        let log_line = lines.pop_if(|_| result.names_log);
+        // A line that the engine reworded, or that came after our memory was full, is best placed with the majority.
+        let is_forgetful = self.stderr_lines.len() >= STDERR_LINES;
+        let mostly_stderr = recording.len_of(Stream::Out) == 0
+            || (is_forgetful && recording.len_of(Stream::Err) > recording.len_of(Stream::Out));
+        let mut stream = if mostly_stderr { Stream::Err } else { Stream::Out };
+        for line in lines {
+            if let Some(print) = fingerprint(line.as_bytes()) {
+                stream = if mostly_stderr || self.stderr_lines.contains(&print) { Stream::Err } else { Stream::Out };
+            }
+            client.write_lines(stream, line);
+        }
+        for line in [status_line.as_str()].into_iter().chain(log_line).filter(|line| !line.is_empty()) {
+            client.write_lines(Stream::Out, line);
+        }
+        true
+    }
+
+    pub fn send_rest_raw(&self, recording: &Recording, client: &mut Client) {
+        let _ = recording.replay(|piece| {
+            client
+                .write(piece.stream, piece.bytes.get(self.sent_from(piece.stream, piece.offset)..).unwrap_or_default());
+        });
+    }
+
+    pub fn sent_from(&self, stream: Stream, offset: u64) -> usize {
+        self.sent.get(&(stream, offset)).copied().unwrap_or(0)
+    }
+
+    fn sent_bytes(&self) -> u64 {
+        self.sent.values().sum::<usize>() as u64
+    }
+
+    /// Sends what is unsent of a line, if no recogniser claims it and the head has room.
+    fn offer(&mut self, piece: &Piece, even_if_claimed: bool, client: &mut Client) {
+        let sent = self.sent_from(piece.stream, piece.offset);
+        let cleaned = self.unclaimed.1.get(&piece.line);
+        // An unfinished line may be a prompt. Once a line is begun, it is finished.
+        let as_it_is = even_if_claimed || sent > 0 || !piece.bytes.ends_with(b"\n");
+        if self.head_is_full || sent == piece.bytes.len() || !(as_it_is || cleaned.is_some()) {
+            return;
+        }
+        let text = match cleaned.filter(|_| !as_it_is && piece.bytes.contains(&0x1b)) {
+            Some(cleaned) => format!("{}\n", cleaned.trim_end_matches('\n')).into_bytes(),
+            None => piece.bytes[sent..].to_vec(),
+        };
+        self.head_is_full = client.written() + text.len() as u64 > HEAD;
+        if !self.head_is_full {
+            client.write(piece.stream, &text);
+            self.sent.insert((piece.stream, piece.offset), piece.bytes.len());
+        }
+    }
+}
+
+/// Keeps the client informed while output is held back.
+#[derive(Default)]
+pub struct Withheld {
+    since: Option<Instant>,
+    /// When we last spoke, and how much was withheld then.
+    told: Option<(Instant, u64)>,
+}
+
+impl Withheld {
+    /// Names the log once `bytes` have been withheld for long, or `at_once`; later, shows that more keeps coming.
+    /// False if there is no place for a log.
+    pub fn tell(&mut self, bytes: u64, at_once: bool, recording: &mut Recording, client: &mut Client) -> bool {
+        self.wait(bytes);
+        match self.told {
+            None if at_once || self.is_long() => {
+                let Some(log) = recording.keep_log() else { return false };
+                client.notice(&format!("output continues in {}", log.display()));
+            }
+            Some((at, before)) if bytes != before && at.elapsed() >= LONG => client.sign_of_life(),
+            _ => return true,
+        }
+        self.told = Some((Instant::now(), bytes));
+        true
+    }
+
+    fn wait(&mut self, bytes: u64) {
+        self.since = (bytes > 0).then(|| self.since.unwrap_or_else(Instant::now));
+    }
+
+    fn is_long(&self) -> bool {
+        self.since.is_some_and(|since| since.elapsed() >= LONG)
+    }
+}
+
+/// The line that names a failure's status to a model that is not told otherwise; else empty.
+pub fn status_line(call: &Call, status: i32) -> String {
+    if status == 0 || call.agent.shows_status() { String::new() } else { format!("[exit status {status}]\n") }
+}
+
+/// Identifies a line whatever its colours and padding. None for a blank one.
+fn fingerprint(line: &[u8]) -> Option<u64> {
+    let (mut hasher, mut in_escape, mut is_blank) = (DefaultHasher::new(), false, true);
+    for byte in line {
+        if in_escape || *byte == 0x1b {
+            in_escape = !byte.is_ascii_alphabetic();
+        } else if !byte.is_ascii_whitespace() {
+            byte.hash(&mut hasher);
+            is_blank = false;
+        }
+    }
+    (!is_blank).then(|| hasher.finish())
+}

@@ -1,0 +1,56 @@
+//! The decisions about the relay that are too fine for a shell pattern.
+
+use std::ffi::OsString;
+use std::io::IsTerminal;
+use std::process::ExitCode;
+
+use condense::{Command, Program};
+
+use super::relay;
+use crate::agents::{Agent, claude};
+use crate::call::{Call, Way, shielded};
+
+/// `needs-relay LINE`: succeeds if capture in place cannot serve this line of Claude Code.
+pub fn needs_relay(args: &[OsString]) -> Option<ExitCode> {
+    let line = args.first()?.to_string_lossy();
+    let line = claude::line::parse(&line)?;
+    let command = Command::parse(&line.command);
+    let is_sandboxed = std::env::var_os("SANDBOX_RUNTIME").is_some();
+    let another_hook_traps = line.setup.contains("trap ");
+    (is_sandboxed || another_hook_traps || defeats_the_exit_trap(&command)).then_some(ExitCode::SUCCESS)
+}
+
+/// Whether the command would replace, skip or print the trap that capture in place depends on.
+fn defeats_the_exit_trap(command: &Command) -> bool {
+    // `exec` is a wrapper to the parser, and either word may stand in a function or an `eval`, so the text decides.
+    let starts_a_command = |before: &str| {
+        let before = before.trim_end_matches([' ', '\t']);
+        before.is_empty()
+            || before.ends_with([';', '&', '|', '(', ')', '{', '\n', '\'', '"', '\\'])
+            || ["then", "else", "do", "builtin", "command", "eval"].iter().any(|word| before.ends_with(word))
+    };
+    let line = command.line();
+    let runs = |word| line.match_indices(word).any(|(at, _)| starts_a_command(&line[..at]));
+    let echoes_input = |set: &Program| set.args.iter().any(|arg| arg.starts_with('-') && arg.contains('v'));
+    runs("trap") || runs("exec ") || command.programs().filter(|program| program.name == "set").any(echoes_input)
+}
+
+/// `relay PROJECT SHELL [OPTION...] -c LINE [ARG...]`. The preamble's shell is gone, so this must run the line.
+pub fn relay(args: &[OsString]) -> Option<ExitCode> {
+    let (project, shell) = args.split_first()?;
+    Some(relay::run(shell, shielded(|| describe(project, shell)).flatten(), None))
+}
+
+/// None for a shell that is to be left alone.
+fn describe(project: &OsString, shell: &[OsString]) -> Option<Call> {
+    let line = shell.iter().skip_while(|word| *word != "-c").nth(1)?.to_string_lossy();
+    let (agent, command) = match claude::line::parse(&line) {
+        Some(line) => (Agent::Claude, line.command),
+        None => (Agent::from_env(), line.into_owned()),
+    };
+    if std::io::stdout().is_terminal() && agent != Agent::Gemini {
+        return None;
+    }
+    let cwd = std::env::current_dir().unwrap_or_default();
+    Some(Call::new(Command::parse(&command), agent, Way::Relay, cwd, Some(project.into())))
+}

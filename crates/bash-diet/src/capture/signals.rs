@@ -1,0 +1,105 @@
+//! Signal handling, which needs `libc`.
+
+use std::io::{self, PipeReader, PipeWriter};
+use std::mem::MaybeUninit;
+use std::os::fd::{AsRawFd, IntoRawFd};
+use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
+
+use libc::c_int;
+
+/// The signals that ask a command to stop. The relay passes them on.
+const STOPPING: [c_int; 4] = [libc::SIGHUP, libc::SIGINT, libc::SIGQUIT, libc::SIGTERM];
+
+static WAKE_UP: AtomicI32 = AtomicI32::new(-1);
+static KEEPER: AtomicI32 = AtomicI32::new(-1);
+
+/// Makes a write past `ulimit -f` an error instead of our death. Unlike ignoring the signal, children do not inherit it.
+pub fn survive_file_size_limit() {
+    extern "C" fn do_nothing(_: c_int) {}
+    catch(libc::SIGXFSZ, do_nothing);
+}
+
+/// Ends this process if it is still at work after that long.
+pub fn give_up_after(seconds: u64) {
+    // SAFETY: `alarm` takes no pointer.
+    unsafe { libc::alarm(seconds.try_into().unwrap_or(u32::MAX)) };
+}
+
+/// From now on, the end of a child and each stopping signal put their number into the returned pipe. Stopping signals
+/// also go straight to `keeper`, so that they take effect while the relay is blocked in a write.
+pub fn listen(keeper: &PipeWriter) -> io::Result<PipeReader> {
+    extern "C" fn report(signal: c_int) {
+        let keeper = if signal == libc::SIGCHLD { -1 } else { KEEPER.load(Relaxed) };
+        for pipe in [keeper, WAKE_UP.load(Relaxed)].into_iter().filter(|pipe| *pipe >= 0) {
+            // SAFETY: `write` is safe in a handler, and reads one byte of a live array.
+            unsafe { libc::write(pipe, [signal as u8].as_ptr().cast(), 1) };
+        }
+    }
+    let (reader, writer) = io::pipe()?;
+    rustix::io::ioctl_fionbio(&writer, true)?;
+    WAKE_UP.store(writer.into_raw_fd(), Relaxed);
+    KEEPER.store(keeper.as_raw_fd(), Relaxed);
+    STOPPING.into_iter().for_each(|signal| catch(signal, report));
+    set_action(libc::SIGCHLD, report as *const () as libc::sighandler_t);
+    Ok(reader)
+}
+
+/// To be called before the keeper's pipe is closed.
+pub fn forget_keeper() {
+    KEEPER.store(-1, Relaxed);
+}
+
+pub fn is_stopping(signal: u8) -> bool {
+    STOPPING.contains(&signal.into())
+}
+
+/// While blocked, stopping signals stay pending.
+pub fn block_stopping(blocked: bool) {
+    let how = if blocked { libc::SIG_BLOCK } else { libc::SIG_UNBLOCK };
+    // SAFETY: the set is initialised, and the old mask is not asked for.
+    unsafe { libc::sigprocmask(how, &set_of(&STOPPING), std::ptr::null_mut()) };
+}
+
+/// Whether a blocked signal has arrived. It is cleared.
+pub fn take_pending(signal: c_int) -> bool {
+    let mut pending = set_of(&[]);
+    // SAFETY: both sets are initialised, and `sigwait` returns at once for a signal that is pending.
+    unsafe {
+        libc::sigpending(&mut pending) == 0
+            && libc::sigismember(&pending, signal) == 1
+            && libc::sigwait(&set_of(&[signal]), &mut 0) == 0
+    }
+}
+
+/// Dies of `signal` as the command did, but leaves no core file of our own.
+pub fn die_of(signal: c_int) {
+    let none = rustix::process::Rlimit { current: Some(0), maximum: Some(0) };
+    let _ = rustix::process::setrlimit(rustix::process::Resource::Core, none);
+    set_action(signal, libc::SIG_DFL);
+    // SAFETY: `raise` takes no pointer.
+    unsafe { libc::raise(signal) };
+}
+
+/// Handles `signal`, unless our caller has it ignored, as `nohup` does: the command must inherit that.
+fn catch(signal: c_int, handler: extern "C" fn(c_int)) {
+    if set_action(signal, handler as libc::sighandler_t) == libc::SIG_IGN {
+        set_action(signal, libc::SIG_IGN);
+    }
+}
+
+fn set_action(signal: c_int, action: libc::sighandler_t) -> libc::sighandler_t {
+    // SAFETY: every handler in this file does only what is allowed in one.
+    unsafe { libc::signal(signal, action) }
+}
+
+fn set_of(signals: &[c_int]) -> libc::sigset_t {
+    let mut set = MaybeUninit::uninit();
+    // SAFETY: `sigemptyset` initialises the set before anything else uses it.
+    unsafe {
+        libc::sigemptyset(set.as_mut_ptr());
+        for signal in signals {
+            libc::sigaddset(set.as_mut_ptr(), *signal);
+        }
+        set.assume_init()
+    }
+}

@@ -1,0 +1,76 @@
+//! The commands that people type.
+
+pub mod doctor;
+mod filter;
+mod install;
+mod run;
+mod show;
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::agents::{Agent, claude};
+use crate::preamble::Shell;
+
+/// Short shell results for coding agents, with the whole output in a log
+#[derive(Parser)]
+#[command(name = "bash-diet", version)]
+struct Cli {
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(Subcommand)]
+enum Action {
+    /// Set up an agent, or upgrade its set-up
+    Install {
+        #[arg(default_value = "claude")]
+        agent: Agent,
+    },
+    /// Undo `install` for one agent, or for all; settings, rules and the ledger stay
+    Uninstall { agent: Option<Agent> },
+    /// Send a real command through the installed set-up, and name the fix for what fails
+    Doctor,
+    /// Print the last log, or a named one
+    Show(show::Args),
+    /// Run a program and condense its output as it streams
+    Run(run::Args),
+    /// Condense stdin as it would be for Claude Code
+    Filter(filter::Args),
+    /// Print the preamble, for BASH_ENV or .zshenv
+    Init { shell: Shell },
+    /// Answer Claude Code's SessionStart hook
+    #[command(hide = true)]
+    SessionStart,
+}
+
+pub fn run(args: Vec<OsString>) -> ExitCode {
+    match dispatch(Cli::parse_from(args).action) {
+        Ok(code) => code,
+        // The reader has seen enough, as in `show | head`.
+        Err(error) if error.downcast_ref::<io::Error>().is_some_and(|e| e.kind() == io::ErrorKind::BrokenPipe) => {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            eprintln!("bash-diet: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn dispatch(action: Action) -> anyhow::Result<ExitCode> {
+    match action {
+        Action::Install { agent } => install::install(agent)?,
+        Action::Uninstall { agent } => install::uninstall(agent)?,
+        Action::Doctor => return Ok(doctor::run()),
+        Action::Show(args) => return show::run(&args),
+        Action::Run(args) => return Ok(run::run(args)),
+        Action::Filter(args) => filter::run(args)?,
+        Action::Init { shell } => io::stdout().write_all(shell.preamble(&std::env::current_exe()?).as_bytes())?,
+        Action::SessionStart => claude::hook::session_start()?,
+    }
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,67 @@
+//! The shell code that runs before an agent's command. Its source is in `shell/`.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::call::SMALL;
+use crate::store::{files, home};
+
+/// Shell patterns for a Claude Code line that may need the relay. A match only starts `needs-relay`, which decides.
+const RELAY_HINTS: &[&str] = &["*'trap'*", "*'exec '*", "*'&& eval '*'set -'[vx]*"];
+
+/// The pattern for a line whose end the binary must see even if it printed little: one that names us or a log.
+const ALWAYS: &str = "*'&& eval '*[hH][-_][dD][iI][eE][tT]*";
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Shell {
+    Bash,
+    Zsh,
+}
+
+impl Shell {
+    pub const ALL: [Shell; 2] = [Shell::Bash, Shell::Zsh];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Shell::Bash => "bash",
+            Shell::Zsh => "zsh",
+        }
+    }
+
+    /// The preamble that calls `binary`, without the comments that the shell would read on every call.
+    pub fn preamble(self, binary: &Path) -> String {
+        let start = match self {
+            Shell::Bash => include_str!("../shell/start.bash"),
+            Shell::Zsh => include_str!("../shell/start.zsh"),
+        };
+        let source = include_str!("../shell/choose.sh").lines().chain(start.lines());
+        let code: Vec<&str> = source.filter(|line| !line.is_empty() && !line.trim_start().starts_with('#')).collect();
+        format!("# The bash-diet preamble, printed by `bash-diet init {}`.\n{}\n", self.name(), code.join("\n"))
+            .replace("@RELAY_HINTS@", &RELAY_HINTS.join(" | "))
+            .replace("@ALWAYS@", ALWAYS)
+            .replace("@SMALL@", &SMALL.to_string())
+            .replace("@BINARY@", &quote(binary))
+    }
+
+    /// Where the preamble is kept for agents to read.
+    pub fn installed_preamble(self) -> PathBuf {
+        home::shell_dir().join(format!("preamble.{}", self.name()))
+    }
+}
+
+/// Brings both installed preambles up to date.
+pub fn install(binary: &Path) -> io::Result<()> {
+    files::create_private_dirs(&home::shell_dir())?;
+    Shell::ALL.iter().try_for_each(|shell| files::replace(&shell.installed_preamble(), shell.preamble(binary), 0o600))
+}
+
+/// A path as one shell word on one line, in bash and zsh alike, whatever bytes it holds.
+pub fn quote(path: &Path) -> String {
+    let bytes = path.as_os_str().as_encoded_bytes();
+    let plain = |byte: &u8| matches!(byte, b' '..=b'~') && !b"'\\!".contains(byte);
+    if bytes.iter().all(plain) {
+        return format!("'{}'", path.display());
+    }
+    let spell = |byte: &u8| if plain(byte) { char::from(*byte).to_string() } else { format!("\\{byte:03o}") };
+    format!("$'{}'", bytes.iter().map(spell).collect::<String>())
+}

@@ -1,0 +1,42 @@
+//! Reading and writing whole files.
+
+use std::fs::{self, DirBuilder, Permissions};
+use std::io::{self, Write};
+use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
+use std::path::Path;
+
+use anyhow::Context;
+use serde::de::DeserializeOwned;
+
+/// Creates a folder and its missing parents, closed to other users.
+pub fn create_private_dirs(path: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(path)
+}
+
+/// Gives a file new content in one step, so that a reader sees the old or the new. Equal content is left alone.
+pub fn replace(path: &Path, content: impl AsRef<[u8]>, mode: u32) -> io::Result<()> {
+    if fs::read(path).is_ok_and(|present| present == content.as_ref()) {
+        return fs::set_permissions(path, Permissions::from_mode(mode)).or(Ok(()));
+    }
+    let mut draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(Path::new(".")))?;
+    draft.write_all(content.as_ref())?;
+    draft.as_file().set_permissions(Permissions::from_mode(mode))?;
+    draft.persist(path)?;
+    Ok(())
+}
+
+/// The text of a file, or None if there is no such file.
+pub fn read_text(path: &Path) -> anyhow::Result<Option<String>> {
+    match fs::read_to_string(path) {
+        Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => Ok(None),
+        text => text.map(Some).with_context(|| format!("cannot read {}", path.display())),
+    }
+}
+
+/// Reads JSON as people save it: a BOM, comments and trailing commas are fine. A missing or blank file is the default.
+pub fn read_json<T: DeserializeOwned + Default>(path: &Path) -> anyhow::Result<T> {
+    let Some(text) = read_text(path)? else { return Ok(T::default()) };
+    let value: Option<T> = jsonc_parser::parse_to_serde_value(text.trim_start_matches('\u{feff}'), &Default::default())
+        .with_context(|| format!("cannot understand {}", path.display()))?;
+    Ok(value.unwrap_or_default())
+}

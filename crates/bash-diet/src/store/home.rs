@@ -1,0 +1,36 @@
+//! Where our files live: `~/.claude/bash-diet/`, following `CLAUDE_CONFIG_DIR`.
+
+use std::path::PathBuf;
+
+/// A folder named by an environment variable; an empty value counts as none.
+pub fn from_env(variable: &str) -> Option<PathBuf> {
+    std::path::absolute(std::env::var_os(variable)?).ok()
+}
+
+pub fn user() -> PathBuf {
+    std::env::home_dir().unwrap_or_else(|| PathBuf::from("/"))
+}
+
+/// Claude Code's own configuration folder.
+pub fn claude_dir() -> PathBuf {
+    from_env("CLAUDE_CONFIG_DIR").unwrap_or_else(|| user().join(".claude"))
+}
+
+/// Holds the settings, the rules and the ledger.
+pub fn dir() -> PathBuf {
+    claude_dir().join("bash-diet")
+}
+
+/// Holds the preambles.
+pub fn shell_dir() -> PathBuf {
+    dir().join("shell")
+}
+
+/// The copy of the binary that agents run.
+pub fn binary() -> PathBuf {
+    dir().join("bin/bash-diet")
+}
+
+pub fn temp() -> PathBuf {
+    from_env("TMPDIR").unwrap_or_else(|| PathBuf::from("/tmp"))
+}

@@ -1,0 +1,117 @@
+//! The folders that hold logs: choosing one, finding logs again, and retention.
+
+use std::cmp::Reverse;
+use std::fs::{self, DirBuilder, Permissions};
+use std::hash::{BuildHasher, RandomState};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use rustix::fs::Access;
+
+use crate::agents::{Agent, claude};
+
+/// The name of our folder within a Claude Code project's temporary one.
+const FOLDER: &str = "bash-diet";
+
+/// Every result that names a log pays for its name, so it is short: 30 random bits.
+const ID_LEN: usize = 6;
+const ID_ALPHABET: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";
+
+const KEEP_COUNT: usize = 200;
+const KEEP_BYTES: u64 = 1_000_000_000;
+const DAY: Duration = Duration::from_secs(24 * 60 * 60);
+const KEEP_AGE: Duration = DAY.saturating_mul(30);
+
+/// A log of this size is worth a look at every folder, for the sake of the total.
+const LARGE: u64 = 1_000_000;
+
+pub struct LogStore {
+    agent: Agent,
+}
+
+pub struct StoredLog {
+    pub path: PathBuf,
+    modified: SystemTime,
+    size: u64,
+}
+
+impl LogStore {
+    pub fn new(agent: Agent) -> LogStore {
+        LogStore { agent }
+    }
+
+    /// A fresh name in the first folder that is ours and writable. The file is not made yet.
+    pub fn new_path(&self) -> Option<PathBuf> {
+        let folder = self.preferred_folder().into_iter().chain([shared_folder()]).find(|folder| prepare(folder))?;
+        let bits = RandomState::new().hash_one(std::process::id());
+        let id: String = (0..ID_LEN).map(|at| char::from(ID_ALPHABET[(bits >> (5 * at)) as usize % 32])).collect();
+        Some(folder.join(id + ".log"))
+    }
+
+    /// The folder that the agent can read without asking its user.
+    pub fn preferred_folder(&self) -> Option<PathBuf> {
+        (self.agent == Agent::Claude).then(claude::folders::project).flatten().map(|project| project.join(FOLDER))
+    }
+
+    /// Applies retention after the log at `path` was written.
+    pub fn prune_after(&self, path: &Path, size: u64) {
+        let own = path.parent().map(Path::to_owned);
+        let others = if size >= LARGE { all_folders() } else { Vec::new() };
+        prune(list(others.into_iter().chain(own)));
+    }
+}
+
+/// Every log of this user, newest first.
+pub fn all() -> Vec<StoredLog> {
+    list(all_folders())
+}
+
+/// Deletes, oldest first, what exceeds the limits. The count alone never costs a log of the last day.
+pub fn prune(newest_first: Vec<StoredLog>) {
+    let mut total = 0;
+    for (newer, log) in newest_first.into_iter().enumerate() {
+        let age = log.modified.elapsed().unwrap_or_default();
+        total += log.size;
+        if age > KEEP_AGE || total > KEEP_BYTES || (newer >= KEEP_COUNT && age > DAY) {
+            let _ = fs::remove_file(log.path);
+        }
+    }
+}
+
+/// For agents without a folder of their own, and as a fallback.
+fn shared_folder() -> PathBuf {
+    let name = format!("{FOLDER}-{}", rustix::process::geteuid().as_raw());
+    super::home::temp().join(name)
+}
+
+fn all_folders() -> Vec<PathBuf> {
+    claude::folders::all_projects().map(|project| project.join(FOLDER)).chain([shared_folder()]).collect()
+}
+
+fn list(folders: impl IntoIterator<Item = PathBuf>) -> Vec<StoredLog> {
+    let folders: std::collections::BTreeSet<PathBuf> = folders.into_iter().filter(|path| is_own_folder(path)).collect();
+    let entries = folders.iter().filter_map(|folder| fs::read_dir(folder).ok()).flatten().flatten();
+    let mut logs: Vec<StoredLog> = entries
+        .filter(|entry| entry.file_name().as_encoded_bytes().ends_with(b".log"))
+        .filter_map(|entry| {
+            let found = entry.metadata().ok().filter(fs::Metadata::is_file)?;
+            Some(StoredLog { path: entry.path(), modified: found.modified().ok()?, size: found.len() })
+        })
+        .collect();
+    logs.sort_by_key(|log| Reverse(log.modified));
+    logs
+}
+
+/// A real folder of this user, and not a link that someone planted.
+pub fn is_own_folder(path: &Path) -> bool {
+    path.symlink_metadata().is_ok_and(|found| found.is_dir() && found.uid() == rustix::process::geteuid().as_raw())
+}
+
+fn prepare(folder: &Path) -> bool {
+    let _ = DirBuilder::new().mode(0o700).create(folder);
+    let open_to_others = || folder.metadata().is_ok_and(|found| found.mode() & 0o077 != 0);
+    is_own_folder(folder)
+        && (!open_to_others() || fs::set_permissions(folder, Permissions::from_mode(0o700)).is_ok())
+        && rustix::fs::access(folder, Access::WRITE_OK).is_ok()
+}
