@@ -3,7 +3,6 @@ if { [[ $__bash_diet_way == in-place ]] } >/dev/null 2>&1; then
   __bash_diet_exit() {
     # zsh also runs its exit hooks in a subshell that calls `exit`.
     (( ZSH_SUBSHELL == 0 )) || \builtin return 0
-    \builtin emulate -L zsh
     \builtin local -a small
     small=(/dev/fd/1(N-.L-@SMALL@))
     if [[ -f /dev/fd/1 && ( -z $small || $__bash_diet_line == @ALWAYS@ ) ]]; then
@@ -11,8 +10,8 @@ if { [[ $__bash_diet_way == in-place ]] } >/dev/null 2>&1; then
         "$__bash_diet_bin" in-place "$1" "$__bash_diet_cwd" "$__bash_diet_line"
     fi
   }
-  # The redirection keeps `set -x` quiet.
-  __bash_diet_hook() { { __bash_diet_exit $? || \builtin : } 2>/dev/null }
+  # A function defined this way starts with zsh's default options, so neither `set -x` nor `set -e` applies in it.
+  \builtin emulate -R zsh -c '__bash_diet_hook() { __bash_diet_exit $? 2>/dev/null }'
   zshexit_functions+=(__bash_diet_hook)
 elif { [[ $__bash_diet_way == relay ]] } >/dev/null 2>&1; then
   __bash_diet_relay() {
