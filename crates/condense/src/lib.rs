@@ -41,6 +41,12 @@ pub struct Options {
     pub regroup_only: Vec<String>,
 }
 
+impl Options {
+    fn has_backed_off(&self, recogniser: &str) -> bool {
+        self.regroup_only.iter().any(|name| name == recogniser)
+    }
+}
+
 /// How the result reaches the model.
 #[derive(Clone, Copy, Debug)]
 pub struct Delivery<'a> {

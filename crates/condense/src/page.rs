@@ -60,10 +60,10 @@ pub struct Addition {
 /// The file or folder that a row belongs to.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Place {
-    /// Said once above the rows that share it, and again after a gap.
+    /// Said once above the rows that share it, and again after a gap. Of several lines, only those that change are.
     pub heading: Option<Rc<str>>,
-    /// The path under which the row is counted if it is left out.
-    pub path: Option<Rc<str>>,
+    /// The path under which the row is counted if it is left out, and how many rows it stands for.
+    pub tally: Option<(Rc<str>, usize)>,
 }
 
 pub struct Page<'a> {

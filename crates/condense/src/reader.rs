@@ -38,7 +38,7 @@ impl Reader {
 
         let may_leave_out = has_log && !self.command.selects_lines();
         let mut claimers = Vec::new();
-        for stream in streams::split(lines, has_log) {
+        for stream in streams::split(lines, has_log && !self.options.has_backed_off(recognisers::CI_LOGS)) {
             self.lost_text |= stream.lost_stamps;
             let texts = stream.lines.iter().map(|line| line.text).collect();
             let page = Page::new(texts, &self.command, self.options.cwd.as_deref(), self.is_at_start(), is_last);
@@ -52,7 +52,7 @@ impl Reader {
     /// Those already awake go first, so that in a long run cues are sought only in the few lines that they leave.
     fn recognise(&self, page: &Page, may_leave_out: bool, claimers: &mut Vec<Owner>) {
         let mut offer = |owner: Owner, recogniser: &Recogniser| {
-            let backed_off = self.options.regroup_only.iter().any(|name| name == recogniser.name);
+            let backed_off = self.options.has_backed_off(recogniser.name);
             if page.offer(owner, may_leave_out && !backed_off, recogniser.read) && !claimers.contains(&owner) {
                 claimers.push(owner);
             }

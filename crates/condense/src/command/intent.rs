@@ -44,6 +44,12 @@ impl Command {
         self.visible().filter_map(Pipeline::origin)
     }
 
+    /// The one program that prints, if all the others only prepare or label its work.
+    pub(crate) fn sole_origin(&self) -> Option<&Program> {
+        let mut origins = self.origins().filter(|program| !program.is_glue());
+        origins.next().filter(|_| origins.next().is_none())
+    }
+
     fn visible(&self) -> impl Iterator<Item = &Pipeline> {
         self.pipelines.iter().filter(|pipeline| !pipeline.redirected)
     }

@@ -213,7 +213,7 @@ impl<'a> Choice<'a> {
         for at in order {
             let is_new =
                 self.rarities[at].strict.count <= RARE || self.entry(at).is_some_and(|entry| entry.text.len() < 4);
-            if !self.kept[at] && !(is_new && self.take(at, unknown_limit)) {
+            if !(self.kept[at] || is_new && self.take(at, unknown_limit)) {
                 break;
             }
         }

@@ -35,10 +35,11 @@ impl Gap {
         let (first, last) = match item {
             Item::Line(entry) => {
                 self.has_rows |= entry.rank == Rank::Row;
-                if let Some(path) = entry.place.path {
-                    self.count(&path, 1);
-                }
-                (entry.first, entry.last)
+                let rows = entry.place.tally.map_or(1, |(path, rows)| {
+                    self.count(&path, rows);
+                    rows as u64
+                });
+                (entry.first, entry.last.max(entry.first + rows - 1))
             }
             Item::Gap(gap) => {
                 self.has_rows |= gap.has_rows;

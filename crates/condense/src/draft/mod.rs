@@ -14,7 +14,7 @@ use self::gap::Gap;
 use crate::page::{Fate, Owner, Page, Place, Rank};
 use crate::reader::Reader;
 use crate::text::scan::is_blank;
-use crate::text::streams::{Label, Stream};
+use crate::text::streams::{Label, STAMP_BYTES, Stream};
 use crate::{Condensed, Delivery, Options, recognisers};
 
 /// Content that the client would deliver is cut only if that saves this much: the price of one more model turn.
@@ -84,7 +84,7 @@ impl Draft {
         let limits = delivery.limits;
         let shown_bytes = self.remove_shown(delivery.shown);
         let room = limits.whole.saturating_sub(log_line.len() + shown_bytes);
-        let allowed = |name: &str| !options.regroup_only.iter().any(|backed_off| backed_off == name);
+        let allowed = |name: &str| !options.has_backed_off(name);
 
         let row_owner = self.entries().find(|entry| entry.rank == Rank::Row).and_then(|entry| entry.owner);
         if row_owner.is_some_and(|owner| allowed(recognisers::name(owner))) {
@@ -96,6 +96,8 @@ impl Draft {
         let room_without_cut = if self.is_lossy { room } else { room + log_line.len() };
         let overflows = self.is_thinned || render::render(&self.items).len() > room_without_cut;
         if overflows || self.bytes_of(Rank::Unknown) > fold_at {
+            // Of content that is far too long the agent needs the log anyway, so a start and an outline will do.
+            let room = if self.bytes_of(Rank::Content) > 2 * room { room.min(rows::CAP_BYTES) } else { room };
             self.cut_rows(room, room.min(rows::CAP_BYTES));
             let unknown = limits.fold_to.min(fold_at).saturating_sub(log_line.len() + shown_bytes);
             let may_stretch = fold_at == usize::MAX;
@@ -161,10 +163,14 @@ impl Draft {
                 }
             };
             let text = match rank {
-                Rank::Content => [line.text, if line.crlf { "\r" } else { "" }].concat(),
+                Rank::Content | Rank::Row => [line.text, if line.crlf { "\r" } else { "" }].concat(),
                 _ => line.text.trim_end().to_owned(),
             };
             entries.push(Entry { is_verbatim: true, ..entry(index, text, rank, owner, Place::default()) });
+        }
+        if stream.lost_stamps {
+            *self.saved_by.entry(recognisers::CI_LOGS).or_default() +=
+                (page.len() * (STAMP_BYTES + label.job.len())) as isize;
         }
         for (recogniser, saved) in recognisers::all().zip(saved).filter(|(_, saved)| *saved != 0) {
             *self.saved_by.entry(recogniser.name).or_default() += saved;

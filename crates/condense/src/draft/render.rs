@@ -42,16 +42,25 @@ pub fn render(items: &[Item]) -> String {
                 String::from("  ")
             }
         };
-        let mut heading = None;
+        let mut heading = "";
         for entry in run.iter().filter_map(Item::entry) {
-            if let Some(new) = entry.place.heading.as_ref().filter(|new| Some(*new) != heading) {
-                _ = writeln!(out, "{margin}{new}");
-            }
-            heading = entry.place.heading.as_ref();
+            let above = std::mem::replace(&mut heading, entry.place.heading.as_deref().unwrap_or(""));
+            new_lines(above, heading).for_each(|line| {
+                out.extend([
+                    &margin, line, "
+",
+                ])
+            });
             write_entry(&mut out, entry, &margin);
         }
     }
     out
+}
+
+/// The lines of `heading` that the heading `above` has not already said.
+pub fn new_lines<'a>(above: &str, heading: &'a str) -> impl Iterator<Item = &'a str> + use<'a> {
+    let shared = above.lines().zip(heading.lines()).take_while(|(old, new)| old == new).count();
+    heading.lines().skip(shared)
 }
 
 fn write_entry(out: &mut String, entry: &Entry, margin: &str) {

@@ -1,7 +1,7 @@
 //! The cap on listings, searches and tables: the first rows and the last stay, and the rest are counted.
 
 use super::gap::TALLY_BYTES;
-use super::{Entry, Item, with_gaps};
+use super::{Entry, Item, render, with_gaps};
 use crate::page::Rank;
 
 pub const CAP_BYTES: usize = 10_000;
@@ -9,12 +9,12 @@ pub const CAP_BYTES: usize = 10_000;
 const MAX_ROW_BYTES: usize = 1_000;
 
 /// Each row's index and size, with its heading where that is new.
-fn sizes(items: &[Item]) -> Vec<(usize, usize)> {
-    let mut heading = None;
+fn sizes<'a>(items: &'a [Item]) -> Vec<(usize, usize)> {
+    let mut heading = "";
     let rows = items.iter().enumerate().filter_map(|(index, item)| Some((index, item.entry()?)));
-    let size = |(index, row): (usize, &Entry)| {
-        let is_new = std::mem::replace(&mut heading, row.place.heading.clone()) != row.place.heading;
-        (index, row.text.len() + 1 + row.place.heading.as_ref().filter(|_| is_new).map_or(0, |text| text.len() + 1))
+    let size = |(index, row): (usize, &'a Entry)| {
+        let above = std::mem::replace(&mut heading, row.place.heading.as_deref().unwrap_or(""));
+        (index, row.text.len() + 1 + render::new_lines(above, heading).map(|line| line.len() + 1).sum::<usize>())
     };
     rows.filter(|(_, entry)| entry.rank == Rank::Row).map(size).collect()
 }

@@ -1,4 +1,8 @@
 //! Shapes of output that many tools share. Recognisers are thin layers over these.
 
+pub mod diff;
+pub mod json;
+pub mod paths;
+pub mod table;
 pub mod test_run;
 pub mod trace;

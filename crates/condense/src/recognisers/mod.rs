@@ -5,6 +5,9 @@
 //! must be linear in the page.
 
 mod builds;
+mod forges;
+mod git;
+mod listings;
 mod test_runners;
 
 use crate::page::{Owner, Page};
@@ -21,8 +24,20 @@ pub struct Recogniser {
     pub read: fn(&Page),
 }
 
+/// The recogniser that answers for taking timestamps off CI logs.
+pub const CI_LOGS: &str = forges::RUNS.name;
+
 /// In order of precedence: the first mark on a line stands.
-const FAMILIES: &[&[Recogniser]] = &[test_runners::ALL, builds::ALL];
+const FAMILIES: &[&[Recogniser]] = &[
+    git::QUOTING,
+    forges::QUOTING,
+    listings::QUOTING,
+    test_runners::ALL,
+    builds::ALL,
+    git::ALL,
+    forges::ALL,
+    listings::ALL,
+];
 
 pub fn all() -> impl Iterator<Item = &'static Recogniser> {
     FAMILIES.iter().copied().flatten()

@@ -9,6 +9,7 @@ use super::scan::fits;
 /// Fewer lines than this with one prefix may be a coincidence.
 const MIN_LINES: usize = 5;
 const MAX_PREFIX_BYTES: usize = 80;
+pub const STAMP_BYTES: usize = 28;
 const SAMPLED_LINES: usize = 500;
 const LOG_LEVELS: &[&str] = &["info", "warn", "warning", "error", "debug", "trace", "success", "notice", "fatal"];
 
@@ -66,7 +67,6 @@ pub fn split(lines: Vec<Line<'_>>, may_drop_stamps: bool) -> Vec<Stream<'_>> {
 /// Splits `JOB<tab>STEP<tab>2026-01-02T03:04:05.1234567Z text`, where job and step may be missing.
 /// Seven decimals tell a runner's stamp from those that a service or `docker logs -t` prints.
 fn ci_stamp(line: &str) -> Option<(&str, &str)> {
-    const STAMP_BYTES: usize = 28;
     let second_tab = memchr::memchr_iter(b'\t', line.as_bytes()).nth(1);
     [Some(0), second_tab.map(|tab| tab + 1)].into_iter().flatten().find_map(|start| {
         let (stamp, text) = line[start..].trim_start_matches('\u{feff}').split_at_checked(STAMP_BYTES)?;

@@ -68,9 +68,10 @@ fn read_binary(page: &Page, range: Range<usize>, has_verdict: bool, is_idle: boo
             } else if test.contains(" ... ignored") {
                 ignored.push(index);
             }
-        } else if is_count(line) && has_verdict || has_verdict && is_dots(line) || starts_with_any(line, HINTS) {
-            page.noise(index);
-        } else if is_header(line) && is_idle {
+        } else if has_verdict && (is_count(line) || is_dots(line))
+            || is_idle && is_header(line)
+            || starts_with_any(line, HINTS)
+        {
             page.noise(index);
         } else if is_header(line) {
             page.shorten(index, line.split(" (").next().unwrap_or(line).trim_start(), Rank::Name);

@@ -1,0 +1,174 @@
+//! JSON as the tool spelled it: strings and numbers keep their bytes, and a document that `head` cut short still
+//! reads. A general parser would do neither.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use crate::page::{Page, Rank};
+
+const MAX_DEPTH: usize = 100;
+/// A longer line ends after its next object, so that a fold has lines to choose from.
+const LINE_BYTES: usize = 600;
+
+pub enum Value<'a> {
+    /// A string with its quotes and escapes, a number or a literal.
+    Scalar(Cow<'a, str>),
+    Array {
+        items: Vec<Value<'a>>,
+        is_closed: bool,
+    },
+    /// Keys keep their quotes.
+    Object {
+        fields: Vec<(&'a str, Value<'a>)>,
+        is_closed: bool,
+    },
+}
+
+pub struct Document<'a> {
+    pub lines: Range<usize>,
+    pub value: Value<'a>,
+    /// What follows the value on its last line; for a document cut short, its last broken token.
+    rest: &'a str,
+}
+
+/// The documents that start at the beginning of an open line.
+pub fn documents<'a>(page: &Page<'a>) -> Vec<Document<'a>> {
+    let mut documents = Vec::new();
+    let mut index = 0;
+    while index < page.len() {
+        let line = page.line(index);
+        let starts =
+            page.is_open(index) && (matches!(line, "{" | "[") || line.starts_with("{\"") || line.starts_with("[{"));
+        let mut parser = Parser { page, index, rest: line, is_cut: false };
+        if starts && let Some(value) = parser.value(0) {
+            documents.push(Document { lines: index..parser.index + 1, value, rest: parser.rest });
+        }
+        index = parser.index + 1;
+    }
+    documents
+}
+
+impl Document<'_> {
+    /// Says the value without indentation in place of its lines.
+    pub fn say(&self, page: &Page, left_something_out: bool) {
+        let mut lines = vec![String::new()];
+        self.value.write(&mut lines);
+        if let Some(last) = lines.last_mut() {
+            last.push_str(self.rest.trim_end());
+        }
+        // Each line is placed about where it came from, so that a gap names the right part of the log.
+        for (number, line) in lines.iter().enumerate() {
+            page.insert(self.lines.start + number * self.lines.len() / lines.len(), line, Rank::Content);
+        }
+        self.lines.clone().for_each(|index| if left_something_out { page.noise(index) } else { page.merge(index) });
+    }
+}
+
+impl<'a> Value<'a> {
+    pub fn scalar(&self) -> Option<&str> {
+        if let Self::Scalar(text) = self { Some(text) } else { None }
+    }
+
+    fn write(&self, lines: &mut Vec<String>) {
+        let put =
+            |lines: &mut Vec<String>, text: &str| lines.last_mut().into_iter().for_each(|line| line.push_str(text));
+        let mut write_all = |members: &mut dyn Iterator<Item = (Option<&str>, &Value)>, open, close: Option<&str>| {
+            put(lines, open);
+            for (number, (key, value)) in members.enumerate() {
+                if number > 0 {
+                    let is_long = lines
+                        .last()
+                        .is_some_and(|line| line.len() > LINE_BYTES && (key.is_none() || line.ends_with(['}', ']'])));
+                    put(lines, ",");
+                    lines.extend(is_long.then(String::new));
+                }
+                key.into_iter().flat_map(|key| [key, ":"]).for_each(|text| put(lines, text));
+                value.write(lines);
+            }
+            put(lines, close.unwrap_or(""));
+        };
+        match self {
+            Self::Scalar(text) => put(lines, text),
+            Self::Array { items, is_closed } => {
+                write_all(&mut items.iter().map(|item| (None, item)), "[", is_closed.then_some("]"))
+            }
+            Self::Object { fields, is_closed } => {
+                write_all(&mut fields.iter().map(|(key, value)| (Some(*key), value)), "{", is_closed.then_some("}"));
+            }
+        }
+    }
+}
+
+struct Parser<'p, 'a> {
+    page: &'p Page<'a>,
+    index: usize,
+    rest: &'a str,
+    /// Set where the text stops being JSON. Every open container then ends, unclosed.
+    is_cut: bool,
+}
+
+impl<'a> Parser<'_, 'a> {
+    /// `None` if no value starts here.
+    fn value(&mut self, depth: usize) -> Option<Value<'a>> {
+        if depth < MAX_DEPTH && self.take('[') {
+            let mut items = Vec::new();
+            let is_closed = self.members(']', |parser| parser.value(depth + 1).map(|item| items.push(item)));
+            Some(Value::Array { items, is_closed })
+        } else if depth < MAX_DEPTH && self.take('{') {
+            let mut fields = Vec::new();
+            let is_closed = self.members('}', |parser| {
+                let key = parser.scalar().filter(|key| key.starts_with('"') && parser.take(':'))?;
+                parser.value(depth + 1).map(|value| fields.push((key, value)))
+            });
+            Some(Value::Object { fields, is_closed })
+        } else {
+            self.scalar().map(|text| Value::Scalar(text.into()))
+        }
+    }
+
+    /// Reads members up to `close`, and returns whether it came. A member that fails is left unread.
+    fn members(&mut self, close: char, mut member: impl FnMut(&mut Self) -> Option<()>) -> bool {
+        let mut is_first = true;
+        while !self.is_cut {
+            if self.take(close) {
+                return true;
+            }
+            let before = (self.index, self.rest);
+            if !(std::mem::take(&mut is_first) || self.take(',')) || member(self).is_none() {
+                (self.index, self.rest, self.is_cut) = (before.0, before.1, true);
+            }
+        }
+        false
+    }
+
+    /// The text from the next token on, and its line. It does not move, as that line may not be JSON.
+    fn peek(&self) -> (usize, &'a str) {
+        match self.rest.trim_start() {
+            "" if self.page.is_open(self.index + 1) => (self.index + 1, self.page.line(self.index + 1).trim_start()),
+            rest => (self.index, rest),
+        }
+    }
+
+    fn take(&mut self, token: char) -> bool {
+        let (index, text) = self.peek();
+        text.strip_prefix(token).map(|rest| (self.index, self.rest) = (index, rest)).is_some()
+    }
+
+    fn scalar(&mut self) -> Option<&'a str> {
+        let (index, text) = self.peek();
+        let length = if text.starts_with('"') {
+            let mut is_escaped = false;
+            2 + text.bytes().skip(1).position(|b| {
+                let ends = b == b'"' && !is_escaped;
+                is_escaped = b == b'\\' && !is_escaped;
+                ends
+            })?
+        } else {
+            let word = text.split([',', ']', '}']).next()?.trim_end();
+            let is_number = word.starts_with(|c: char| c == '-' || c.is_ascii_digit()) && word.parse::<f64>().is_ok();
+            (is_number || matches!(word, "true" | "false" | "null")).then_some(word.len())?
+        };
+        (self.index, self.rest) = (index, &text[length..]);
+        Some(&text[..length])
+    }
+}

@@ -1,0 +1,123 @@
+//! Commits as `git log` and `git show` print them by default.
+
+use crate::command::{Command, Program};
+use crate::page::{Page, Rank};
+use crate::recognisers::Recogniser;
+use crate::text::scan::{counted, fits, fits_any, is_blank, squeeze, starts_with_any};
+
+pub const LOG: Recogniser =
+    Recogniser { name: "git-log", reads: "git log, git show", cues: &["\ncommit "], programs: &[], read };
+
+const COMMITS_SHOWN: usize = 10;
+const FIELDS: &[&str] = &["Merge: ", "Author: ", "AuthorDate: ", "Commit: ", "CommitDate: ", "Date: "];
+const DIFF_LINES: &[&str] = &[
+    " ",
+    "+",
+    "-",
+    "@@",
+    "\\",
+    "diff --",
+    "index ",
+    "new file ",
+    "deleted file ",
+    "old mode ",
+    "new mode ",
+    "similarity ",
+    "rename ",
+    "Binary files ",
+];
+/// Options that choose how many commits, which ones, or their form.
+const CHOICES: &[&str] = &[
+    "-n",
+    "-S",
+    "-G",
+    "-L",
+    "--max-count",
+    "--since",
+    "--after",
+    "--until",
+    "--before",
+    "--author",
+    "--grep",
+    "--format",
+    "--pretty",
+    "--oneline",
+    "--reverse",
+    "--not",
+    "--merge",
+    "--no-walk",
+    "--diff-filter",
+];
+
+fn read(page: &Page) {
+    let starts: Vec<usize> = page
+        .open()
+        .filter(|(index, line)| is_commit(line) && starts_with_any(page.line(index + 1), FIELDS))
+        .map(|(index, _)| index)
+        .collect();
+    let is_capped = page.may_leave_out() && is_open_ended(page.command);
+    let shown = if !is_capped {
+        starts.len()
+    } else if page.is_first {
+        starts.len().min(COMMITS_SHOWN)
+    } else {
+        0
+    };
+    let author =
+        |start: &usize| (start + 1..start + 3).map(|index| page.line(index)).find(|line| line.starts_with("Author: "));
+    let sole_author = starts
+        .first()
+        .and_then(author)
+        .filter(|first| shown > 2 && starts[..shown].iter().all(|start| author(start) == Some(first)));
+    if let Some(author) = sole_author {
+        page.insert(starts[0], format!("[each commit shown] {}", squeeze(author)), Rank::Name);
+    }
+    starts[..shown].iter().for_each(|start| read_commit(page, *start, sole_author));
+
+    if let Some(first_hidden) = starts.get(shown) {
+        page.note(*first_hidden, format!("{} left out", counted(starts.len() - shown, "older commit")));
+        let is_alone = page.command.sole_origin().is_some();
+        let end = if is_alone { page.len() } else { message_end(page, starts[starts.len() - 1]) };
+        for (index, line) in page.open_in(if page.is_first { *first_hidden } else { 0 }..end) {
+            if is_commit(line) || is_blank(line) || starts_with_any(line, FIELDS) || starts_with_any(line, DIFF_LINES) {
+                page.noise(index);
+            }
+        }
+    }
+}
+
+fn is_commit(line: &str) -> bool {
+    let hash = line.strip_prefix("commit ").and_then(|rest| rest.split(' ').next());
+    hash.is_some_and(|hash| hash.len() >= 7 && hash.bytes().all(|b| b.is_ascii_hexdigit()))
+}
+
+/// Whether the only `git log` has no count, range or format, and nothing after it in its pipeline.
+fn is_open_ended(command: &Command) -> bool {
+    let lists_commits = |program: &Program| program.is_git() && matches!(program.subcommand(), "log" | "show");
+    let mut logs = command.pipelines().iter().filter(|pipeline| pipeline.stages.iter().any(lists_commits));
+    let (Some(pipeline), None) = (logs.next(), logs.next()) else { return false };
+    let chooses = |arg: &String| starts_with_any(arg, CHOICES) || fits_any(arg, &["-#", "*..*", "^*", "*^!", "*$*"]);
+    let passes_on = pipeline.stages[1..].iter().all(|stage| stage.name == "cat");
+    passes_on && pipeline.stages[0].subcommand() == "log" && !pipeline.stages[0].subcommand_args().iter().any(chooses)
+}
+
+fn message_end(page: &Page, start: usize) -> usize {
+    page.end_of(start + 1, |line| starts_with_any(line, FIELDS) || line.starts_with("    ") || line.is_empty())
+}
+
+/// The header on one line, then the message with less indentation and no blank lines.
+fn read_commit(page: &Page, start: usize, said_above: Option<&str>) {
+    let header_end = page.end_of(start + 1, |line| starts_with_any(line, FIELDS));
+    let fields: Vec<&str> =
+        page.lines[start..header_end].iter().copied().filter(|field| Some(*field) != said_above).collect();
+    page.rewrite(start, squeeze(&fields.join(" ")), Rank::Name);
+    (start..header_end).for_each(|index| page.merge(index));
+    let mut rank = Rank::Cause;
+    for (index, line) in page.open_in(header_end..message_end(page, header_end - 1)) {
+        if is_blank(line) {
+            page.merge(index);
+        } else if fits(line, "    *") {
+            page.rewrite(index, line[2..].trim_end(), std::mem::replace(&mut rank, Rank::Content));
+        }
+    }
+}

@@ -1,0 +1,15 @@
+//! Searches, listings and tables. Every row stays, up to the cap; a path is said once and padding goes.
+
+mod files;
+mod ls;
+mod search;
+mod tables;
+mod tree;
+
+use super::Recogniser;
+
+/// These come before tools' recognisers: a hit may quote any tool's output.
+pub const QUOTING: &[Recogniser] = &[search::SEARCH];
+/// These go by shape alone, so they take what every other recogniser has left.
+pub const ALL: &[Recogniser] =
+    &[ls::LS, tree::TREE, files::DISK_USAGE, files::FILE_MOVES, files::PATHS, tables::TABLE, tables::JSON];

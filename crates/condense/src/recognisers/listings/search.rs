@@ -1,0 +1,123 @@
+//! Hits of grep and its kin. A file's path is said once above its hits, whose numbers and text stay exact.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
+
+use crate::command::Program;
+use crate::page::{Page, Place, Rank};
+use crate::recognisers::Recogniser;
+use crate::text::scan::common_folder;
+
+pub const SEARCH: Recogniser = Recogniser {
+    name: "search",
+    reads: "grep, egrep, rg, ag, git grep, ast-grep",
+    cues: &[],
+    programs: &[
+        "grep", "egrep", "fgrep", "ggrep", "ugrep", "zgrep", "rg", "ag", "git", "yadm", "ast-grep", "sg", "find",
+    ],
+    read,
+};
+
+/// A folder that all hits share is said once if that saves this much.
+const MIN_SAVED_BY_FOLDER: usize = 80;
+const VALUED: &[&str] =
+    &["-A", "-B", "-C", "-m", "-g", "-t", "-T", "--glob", "--type", "--include", "--exclude", "--exclude-dir"];
+
+struct Hit<'a> {
+    index: usize,
+    path: &'a str,
+    /// From the separator after the path on: `:12:text`, `-13-context` or `:text`.
+    rest: &'a str,
+}
+
+fn read(page: &Page) {
+    let pipelines = page.command.pipelines().iter().filter(|pipeline| !pipeline.redirected);
+    if !pipelines
+        .flat_map(|pipeline| pipeline.stages.iter().enumerate())
+        .any(|(stage, program)| searches_files(program, stage))
+    {
+        return;
+    }
+    let paths: FxHashSet<&str> = page.open().filter_map(|(_, line)| hit_path(line)).collect();
+    let is_alone = page.command.sole_origin().is_some_and(|program| program.is_grep() || searches_files(program, 0));
+    let mut hits: Vec<Hit> = Vec::new();
+    for (index, line) in page.open() {
+        if let Some(path) = context_path(line, &paths).or_else(|| hit_path(line)) {
+            hits.push(Hit { index, path, rest: &line[path.len()..] });
+        } else if line == "--" && hits.last().is_some_and(|hit| hit.index + 1 == index && is_numbered(hit.rest)) {
+            // The numbers show the break.
+            page.merge(index);
+        } else if is_alone
+            && line.starts_with(|c: char| c.is_ascii_digit())
+            && is_numbered(&format!(":{}", &line[..line.floor_char_boundary(12)]))
+        {
+            page.keep(index, Rank::Row);
+        }
+    }
+    hits.chunk_by(|a, b| b.index - a.index == 1 || b.index - a.index == 2 && !page.is_open(a.index + 1))
+        .for_each(|run| say(page, run));
+}
+
+fn searches_files(program: &Program, stage: usize) -> bool {
+    let is_fed_paths = program.words.first().is_some_and(|first| first == "xargs");
+    match &*program.name {
+        "ast-grep" | "sg" => true,
+        "find" => program.args.iter().any(|arg| arg == "grep" || arg == "rg"),
+        _ => program.is_grep() && (stage == 0 || is_fed_paths || program.operands(VALUED).count() > 1),
+    }
+}
+
+/// The path that starts `path:12:text` or `path:text`.
+fn hit_path(line: &str) -> Option<&str> {
+    let drive = if line.get(1..3).is_some_and(|text| text == ":/" || text == ":\\") { 2 } else { 0 };
+    let path = &line[..drive + line[drive..].find(':')?];
+    let rest = &line[path.len()..];
+    let is_file = path.contains(['/', '.']) && !path.contains(['\t', '"', '(']) && path.contains(char::is_alphabetic);
+    let is_spaced = path.contains(' ')
+        && !(is_numbered(rest)
+            && path.split(' ').next().is_some_and(|word| word.contains('/') && word.contains(char::is_alphabetic)));
+    let is_context = path
+        .split_once('-')
+        .is_some_and(|(number, rest)| number.bytes().all(|b| b.is_ascii_digit()) && !rest.contains('.'));
+    (is_file && !is_spaced && !is_context && !rest.starts_with("://")).then_some(path)
+}
+
+/// The path that starts `path-13-text`. Paths hold dashes too, so it must be one that has a hit.
+fn context_path<'a>(line: &'a str, paths: &FxHashSet<&str>) -> Option<&'a str> {
+    let dashes = line[..line.floor_char_boundary(400)].match_indices('-');
+    dashes
+        .map(|(dash, _)| line.split_at(dash))
+        .find(|(path, rest)| is_numbered(rest) && paths.contains(path))
+        .map(|(path, _)| path)
+}
+
+fn is_numbered(rest: &str) -> bool {
+    let digits = rest.bytes().skip(1).take_while(u8::is_ascii_digit).count();
+    digits > 0 && matches!(rest.as_bytes().get(digits + 1), Some(b':' | b'-'))
+}
+
+fn say(page: &Page, run: &[Hit]) {
+    let files = || run.chunk_by(|a, b| a.path == b.path);
+    let folder = common_folder(run.iter().map(|hit| hit.path));
+    let folder = if folder.len() * (files().count() - 1) >= MIN_SAVED_BY_FOLDER { folder } else { "" };
+    let scope = if folder.is_empty() {
+        String::new()
+    } else {
+        format!(
+            "[in {folder}]
+"
+        )
+    };
+    for hits in files() {
+        let (path, name): (Rc<str>, &str) = (hits[0].path.into(), &hits[0].path[folder.len()..]);
+        let heading = if hits.len() == 1 { scope.clone() } else { format!("{scope}{name}") };
+        let place = Place { heading: Some(heading.into()), tally: Some((path, 1)) };
+        for hit in hits {
+            match hits.len() {
+                1 => page.row(hit.index, format!("{name}{}", hit.rest), place.clone()),
+                _ => page.row(hit.index, &hit.rest[usize::from(is_numbered(hit.rest))..], place.clone()),
+            }
+        }
+    }
+}
