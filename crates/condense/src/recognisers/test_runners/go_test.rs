@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use crate::formats::trace;
+use crate::formats::{paths, trace};
 use crate::page::{Fate, Page, Rank};
 use crate::recognisers::Recogniser;
-use crate::text::scan::{common_folder, counted, fits, fits_any, indent, is_blank};
+use crate::text::scan::{counted, fits, fits_any, indent, is_blank};
 
 pub const GO_TEST: Recogniser = Recogniser {
     name: "go-test",
@@ -164,12 +164,9 @@ fn read_verdicts(page: &Page) {
         untested.iter().for_each(|index| page.noise(*index));
     }
     for (remark, last, packages) in groups {
-        if packages.len() == 1 {
-            page.keep(last, Rank::Name);
-            continue;
+        match packages.len() {
+            1 => page.keep(last, Rank::Name),
+            _ => page.shorten(last, format!("ok {}{remark}", paths::braced(&packages)), Rank::Name),
         }
-        let folder = common_folder(packages.iter().copied());
-        let names: Vec<&str> = packages.iter().map(|package| &package[folder.len()..]).collect();
-        page.shorten(last, format!("ok {folder}{{{}}}{remark}", names.join(",")), Rank::Name);
     }
 }
