@@ -5,9 +5,10 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 use crate::command::Program;
+use crate::formats::paths::is_path;
 use crate::page::{Page, Place, Rank};
 use crate::recognisers::Recogniser;
-use crate::text::scan::common_folder;
+use crate::text::scan::{common_folder, starts_with_any};
 
 pub const SEARCH: Recogniser = Recogniser {
     name: "search",
@@ -48,10 +49,8 @@ fn read(page: &Page) {
         } else if line == "--" && hits.last().is_some_and(|hit| hit.index + 1 == index && is_numbered(hit.rest)) {
             // The numbers show the break.
             page.merge(index);
-        } else if is_alone
-            && line.starts_with(|c: char| c.is_ascii_digit())
-            && is_numbered(&format!(":{}", &line[..line.floor_char_boundary(12)]))
-        {
+        } else if is_alone && !is_path(line) && !starts_with_any(line, &["grep: ", "rg: "]) {
+            // The lines of a single file, from which the agent may edit.
             page.keep(index, Rank::Row);
         }
     }
