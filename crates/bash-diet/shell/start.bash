@@ -1,5 +1,4 @@
 # Starts the way that choose.sh picked, in bash 3.2 or later.
-# shellcheck disable=SC2154 # choose.sh sets the variables
 if { [[ $__bash_diet_way == in-place ]]; } >/dev/null 2>&1; then
   __bash_diet_exit() {
     \builtin local start small='' lost_status=''
@@ -12,7 +11,6 @@ if { [[ $__bash_diet_way == in-place ]]; } >/dev/null 2>&1; then
     fi
     # Linux opens the file anew for reading. Where that fails, the size is unknown and the binary looks.
     if [[ -f /dev/fd/1 && -s /dev/fd/1 ]]; then
-      # shellcheck disable=SC2034 # only the status of `read` matters
       { \builtin read -r -d '' -n @SMALL@ start || small=1; } </dev/fd/1
     else
       small=1
@@ -33,8 +31,8 @@ elif { [[ $__bash_diet_way == relay ]]; } >/dev/null 2>&1; then
     for option in allexport errexit errtrace noclobber noglob nounset pipefail; do
       if [[ :$SHELLOPTS: == *:$option:* ]]; then flags+=(-o "$option"); fi
     done
+    # A binary that cannot start leaves the command to this shell.
     \builtin shopt -s execfail
-    # shellcheck disable=SC2093 # with execfail, a binary that cannot start leaves the command to this shell
     \builtin exec "$__bash_diet_bin" relay "${__bash_diet_project-}" \
       "$BASH" ${flags[@]+"${flags[@]}"} -c "$__bash_diet_line" "$0" ${1+"$@"}
     \builtin shopt -u execfail
