@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use condense::{Command, Condensed, Delivery, Options};
 
 use crate::agents::Agent;
+use crate::ledger::{self, Shortened};
 use crate::recording::Recording;
 use crate::store::logs::LogStore;
 use crate::store::settings::Settings;
@@ -46,12 +47,15 @@ pub struct Streamed {
     pub lines: Vec<u64>,
     /// The size of all else that the client reads beside the result: notices and parts of lines.
     pub other_bytes: usize,
+    /// The size of both together.
+    pub all_bytes: usize,
 }
 
 impl Call {
     pub fn new(command: Command, agent: Agent, way: Way, cwd: PathBuf, project: Option<PathBuf>) -> Call {
-        let options = Options { cwd: cwd.to_str().map(str::to_owned), ..Options::default() };
+        let mut options = Options { cwd: cwd.to_str().map(str::to_owned), ..Options::default() };
         let project = project.filter(|root| root.is_absolute()).unwrap_or(cwd);
+        options.regroup_only = ledger::backed_off(&project, way);
         Call { command, agent, way, project, logs: LogStore::new(agent), settings: Settings::load().ok(), options }
     }
 
@@ -64,6 +68,17 @@ impl Call {
 
     /// Decides what the model reads. None means the raw output. A log that the result names is written by then.
     pub fn finish(&self, recording: &mut Recording, status: i32, streamed: Option<&Streamed>) -> Option<Condensed> {
+        let result = self.decide(recording, status, streamed);
+        let shortened = result.as_ref().map(|result| Shortened {
+            recogniser: &result.recogniser,
+            chars: ledger::chars(result.text.as_bytes()) + streamed.map_or(0, |streamed| streamed.all_bytes as u64),
+            names_log: result.names_log,
+        });
+        ledger::record(self, recording, status, shortened);
+        result
+    }
+
+    fn decide(&self, recording: &mut Recording, status: i32, streamed: Option<&Streamed>) -> Option<Condensed> {
         let small = recording.len() < SMALL as u64;
         if self.stays_raw() || (small && self.way != Way::Filter) {
             return None;

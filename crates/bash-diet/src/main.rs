@@ -4,8 +4,11 @@ mod agents;
 mod call;
 mod capture;
 mod cmd;
+#[allow(dead_code, reason = "the reports that read the ledger follow")]
+mod ledger;
 mod preamble;
 mod recording;
+mod report;
 mod store;
 
 use std::ffi::OsString;

@@ -27,8 +27,12 @@ pub fn run(args: &[OsString]) -> Option<ExitCode> {
     let size = file.metadata().ok()?.len();
     signals::give_up_after(20 + size / 5_000_000);
 
+    if call.stays_raw() {
+        crate::ledger::record_raw(&call, Some((status, size)));
+        return None;
+    }
     let mut recording = Recording::new(&call);
-    if !call.stays_raw() && !recording.push_all(&mut BufReader::with_capacity(CHUNK, (&file).take(size))).ok()? {
+    if !recording.push_all(&mut BufReader::with_capacity(CHUNK, (&file).take(size))).ok()? {
         return None;
     }
     let result = call.finish(&mut recording, status, None)?;

@@ -3,8 +3,10 @@
 pub mod doctor;
 mod filter;
 mod install;
+mod opened;
 mod run;
 mod show;
+mod statusline;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
@@ -40,6 +42,11 @@ enum Action {
     Run(run::Args),
     /// Condense stdin as it would be for Claude Code
     Filter(filter::Args),
+    /// Print the session's saving, for a status line of your own
+    Statusline(statusline::Args),
+    /// Record that a Read or Grep opened a log
+    #[command(hide = true)]
+    Opened(opened::Args),
     /// Print the preamble, for BASH_ENV or .zshenv
     Init { shell: Shell },
     /// Answer Claude Code's SessionStart hook
@@ -69,6 +76,8 @@ fn dispatch(action: Action) -> anyhow::Result<ExitCode> {
         Action::Show(args) => return show::run(&args),
         Action::Run(args) => return Ok(run::run(args)),
         Action::Filter(args) => filter::run(args)?,
+        Action::Statusline(args) => statusline::run(args)?,
+        Action::Opened(args) => opened::run(args)?,
         Action::Init { shell } => io::stdout().write_all(shell.preamble(&std::env::current_exe()?).as_bytes())?,
         Action::SessionStart => claude::hook::session_start()?,
     }

@@ -15,7 +15,7 @@ use crate::agents::{Agent, claude};
 const FOLDER: &str = "bash-diet";
 
 /// Every result that names a log pays for its name, so it is short: 30 random bits.
-const ID_LEN: usize = 6;
+pub const ID_LEN: usize = 6;
 const ID_ALPHABET: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";
 
 const KEEP_COUNT: usize = 200;
@@ -85,7 +85,7 @@ fn shared_folder() -> PathBuf {
     super::home::temp().join(name)
 }
 
-fn all_folders() -> Vec<PathBuf> {
+pub fn all_folders() -> Vec<PathBuf> {
     claude::folders::all_projects().map(|project| project.join(FOLDER)).chain([shared_folder()]).collect()
 }
 

@@ -9,6 +9,9 @@ use crate::store::files;
 const ON_SUCCESS: usize = 30_000;
 const ON_FAILURE: usize = 10_000;
 
+/// What stands for a success past the limit: its first 2,000 characters, and the path of the rest.
+pub const PREVIEW: u64 = 2_200;
+
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct ClientSettings {
@@ -25,11 +28,16 @@ pub fn delivers_whole(call: &Call, status: i32) -> usize {
         Some(size) => size.clamp(4_000, 128_000),
         None => variable().map_or(ON_SUCCESS, |size: usize| size.min(ON_SUCCESS)),
     };
-    if status == 0 || (status == 1 && answers_with_one(&call.command)) {
-        on_success
-    } else {
-        on_success.min(ON_FAILURE)
-    }
+    if is_error(&call.command, status) { on_success.min(ON_FAILURE) } else { on_success }
+}
+
+pub fn is_error(command: &Command, status: i32) -> bool {
+    status != 0 && !(status == 1 && answers_with_one(command))
+}
+
+/// Whether the model would never see the end: of an error, the client reads only as much as of a success.
+pub fn loses_end(call: &Call, status: i32, bytes: u64) -> bool {
+    is_error(&call.command, status) && bytes > delivers_whole(call, 0) as u64
 }
 
 /// Whether the client takes status 1 of this command for an answer ("no match") and not for an error.

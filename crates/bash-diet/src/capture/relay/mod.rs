@@ -38,7 +38,11 @@ const GRACE: Duration = Duration::from_millis(100);
 
 /// Runs `words`, and ends as it does. Without a `call`, or if that stays raw, the program simply takes our place.
 pub fn run(words: &[OsString], call: Option<Call>, window: Option<Window>) -> ExitCode {
-    let Some(call) = call.filter(|call| !call.stays_raw()) else { return become_program(words) };
+    let Some(call) = call else { return become_program(words) };
+    if call.stays_raw() {
+        crate::ledger::record_raw(&call, None);
+        return become_program(words);
+    }
     let Ok((mut relay, mut keeper)) = Relay::start(words) else { return become_program(words) };
     let mut output = Output::new(&call, relay.channels.are_merged(), window);
     let status = relay.follow(&mut output, &mut keeper);

@@ -114,7 +114,8 @@ impl Streaming {
         }
         let status_line = status_line(call, status);
         let other_bytes = (client.written() as usize).saturating_sub(in_lines) + status_line.len() + "]\n".len();
-        let Some(result) = call.finish(recording, status, Some(&Streamed { lines, other_bytes })) else { return false };
+        let streamed = Streamed { lines, other_bytes, all_bytes: client.written() as usize + status_line.len() };
+        let Some(result) = call.finish(recording, status, Some(&streamed)) else { return false };
 
         let mut lines: Vec<&str> = result.text.split_inclusive('\n').collect();
         let log_line = lines.pop_if(|_| result.names_log);

@@ -3,6 +3,7 @@
 use super::client::Client;
 use super::streaming::{Withheld, status_line};
 use crate::call::Call;
+use crate::ledger::{self, Shortened};
 use crate::recording::{Recording, Stream};
 
 pub struct Window {
@@ -52,6 +53,8 @@ impl Window {
         client.write_lines(Stream::Out, &format!("[{left_out} lines left out: {first}-{last}]\n"));
         self.last.iter().for_each(|(stream, line)| client.write(*stream, line));
         client.write_lines(Stream::Out, &format!("{}[full output: {}]\n", status_line(call, status), log.display()));
+        let shortened = Shortened { recogniser: "window", chars: client.written(), names_log: true };
+        ledger::record(call, recording, status, Some(shortened));
         true
     }
 

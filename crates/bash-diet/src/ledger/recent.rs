@@ -1,0 +1,53 @@
+//! A project's latest results: what a return trip is matched against, and what backing off is judged on.
+
+use std::collections::VecDeque;
+
+use serde::{Deserialize, Serialize};
+
+use super::state::State;
+
+const REMEMBERED: usize = 100;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Recent {
+    /// The session of the latest result.
+    pub session: String,
+    /// Newest first.
+    pub results: VecDeque<Remembered>,
+}
+
+/// The stored names are short because every condensed call reads and writes all of these.
+#[derive(Serialize, Deserialize)]
+pub struct Remembered {
+    #[serde(rename = "t")]
+    pub millisecond: i64,
+    #[serde(rename = "r")]
+    pub recogniser: String,
+    #[serde(rename = "c")]
+    pub command: String,
+    #[serde(rename = "f")]
+    pub fingerprint: u32,
+    #[serde(rename = "l")]
+    pub log: Option<String>,
+    pub raw: u64,
+    #[serde(rename = "b")]
+    pub before: u64,
+    #[serde(rename = "a")]
+    pub after: u64,
+    #[serde(rename = "n")]
+    pub trips: u64,
+    #[serde(rename = "rb")]
+    pub read_back: u64,
+}
+
+impl State for Recent {
+    const FOLDER: &'static str = "recent";
+}
+
+impl Recent {
+    pub fn remember(&mut self, session: &str, result: Remembered) {
+        session.clone_into(&mut self.session);
+        self.results.push_front(result);
+        self.results.truncate(REMEMBERED);
+    }
+}

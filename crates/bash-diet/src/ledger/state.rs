@@ -1,0 +1,71 @@
+//! Small files of bounded size beside the ledger, so that no call of the agent has to read the ledger itself.
+//!
+//! A file that is missing or damaged reads as empty, which costs no entry.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::os::unix::fs::FileExt;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::book::{self, Writer};
+
+pub trait State: Serialize + DeserializeOwned + Default {
+    /// Where the files of this kind lie. A change of their format takes a new name.
+    const FOLDER: &'static str;
+
+    fn path(key: impl AsRef<[u8]>) -> PathBuf {
+        dir().join(Self::FOLDER).join(format!("{:016x}.json", hash(key.as_ref())))
+    }
+
+    fn load(key: impl AsRef<[u8]>) -> Self {
+        File::open(Self::path(key)).ok().and_then(parse).unwrap_or_default()
+    }
+
+    /// Every state of this kind that has changed within `age`.
+    fn all(age: Duration) -> impl Iterator<Item = Self> {
+        let recent = files_in(dir().join(Self::FOLDER)).filter(move |(_, changed)| *changed <= age);
+        recent.filter_map(|(path, _)| parse(File::open(path).ok()?))
+    }
+
+    /// Writes over the old content: replacing or emptying a file makes some file systems wait for the disk.
+    fn save(&self, key: impl AsRef<[u8]>, _: &Writer) -> io::Result<()> {
+        let (file, text) = (book::open_private(&Self::path(key), false)?, serde_json::to_vec(self)?);
+        file.write_all_at(&text, 0)?;
+        file.set_len(text.len() as u64)
+    }
+}
+
+/// Reads the first value only: the end of a longer, older one may still follow it.
+fn parse<T: DeserializeOwned>(mut file: File) -> Option<T> {
+    let mut text = Vec::new();
+    file.read_to_end(&mut text).ok()?;
+    T::deserialize(&mut serde_json::Deserializer::from_slice(&text)).ok()
+}
+
+fn dir() -> PathBuf {
+    book::dir().join("state")
+}
+
+/// Each file with the time since its last change.
+fn files_in(folder: PathBuf) -> impl Iterator<Item = (PathBuf, Duration)> {
+    fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .filter_map(|entry| Some((entry.path(), entry.metadata().ok()?.modified().ok()?.elapsed().unwrap_or_default())))
+}
+
+pub fn prune(age: Duration) {
+    for (path, _) in files_in(dir()).flat_map(|(folder, _)| files_in(folder)).filter(|(_, changed)| *changed > age) {
+        let _ = fs::remove_file(path);
+    }
+}
+
+/// FNV-1a, because what it gives is stored and must be the same in every release.
+pub fn hash(bytes: &[u8]) -> u64 {
+    bytes.iter().fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(*byte)).wrapping_mul(0x100_0000_01b3))
+}

@@ -1,0 +1,36 @@
+//! Numbers as people read them.
+
+/// `1,234,567`
+pub fn grouped(number: impl Into<i128>) -> String {
+    let number: i128 = number.into();
+    let digits = number.unsigned_abs().to_string();
+    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    format!("{}{}", if number < 0 { "-" } else { "" }, groups.join(","))
+}
+
+/// `950`, `1.2k`, `48k`, `3.1M`
+pub fn short(number: impl Into<i128>) -> String {
+    let number: i128 = number.into();
+    let scales = [(1e9, "G"), (1e6, "M"), (1e3, "k")];
+    match scales.iter().map(|(scale, unit)| (number as f64 / scale, unit)).find(|(scaled, _)| scaled.abs() >= 0.9995) {
+        Some((scaled, unit)) if scaled.abs() < 9.95 => format!("{scaled:.1}{unit}"),
+        Some((scaled, unit)) => format!("{scaled:.0}{unit}"),
+        None => number.to_string(),
+    }
+}
+
+/// `1 call`, `2,000 calls`
+pub fn count(number: u64, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_keep_their_sign_and_round_into_the_next_unit() {
+        assert_eq!([0, 999, -1_000, 1_234_567].map(grouped), ["0", "999", "-1,000", "1,234,567"]);
+        assert_eq!([999, 1_240, -9_990, 48_400, 999_900].map(short), ["999", "1.2k", "-10k", "48k", "1.0M"]);
+    }
+}

@@ -1,0 +1,3 @@
+//! What the reports share.
+
+pub mod figures;
