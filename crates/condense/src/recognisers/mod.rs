@@ -8,6 +8,7 @@ mod builds;
 mod forges;
 mod git;
 mod listings;
+mod reports;
 mod test_runners;
 
 use crate::page::{Owner, Page};
@@ -32,6 +33,7 @@ const FAMILIES: &[&[Recogniser]] = &[
     git::QUOTING,
     forges::QUOTING,
     listings::QUOTING,
+    reports::ALL,
     test_runners::ALL,
     builds::ALL,
     git::ALL,

@@ -1,4 +1,14 @@
 //! What test runs share: passing tests go, and failures with one cause are said once with all their names.
+//!
+//! Most runners are a `dialect::Dialect`: a list of patterns, read by the modules here. Those that need their own
+//! parser share the functions below.
+
+pub mod coverage;
+pub mod dialect;
+mod outline;
+mod printed;
+mod report;
+mod run;
 
 use std::ops::Range;
 
@@ -83,4 +93,16 @@ fn say_names(page: &Page, before: usize, names: &[&str]) {
         line.extend([if line.is_empty() { "  " } else { ", " }, name]);
     }
     page.insert(before, line, Rank::Name);
+}
+
+/// The line with single spaces, and without the dots or rules that pad it. Spaces may be part of a quoted value.
+fn without_padding(line: &str) -> String {
+    if line.contains('"') {
+        return line.trim_ascii_start().trim_end_matches([' ', '─']).to_owned();
+    }
+    let words = line.split_ascii_whitespace().map(|word| match word.trim_start_matches('.') {
+        rest if word.len() - rest.len() > "...".len() => rest,
+        _ => word.trim_matches(['─', '⎯', '│']),
+    });
+    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
 }

@@ -1,0 +1,132 @@
+//! Stack traces: the frames of the user's own code stay, and so does the place in a library that raised the error.
+//! The other frames of libraries, runtimes and test frameworks go.
+
+mod excerpt;
+mod frame;
+
+use std::ops::Range;
+
+pub use self::excerpt::is_source;
+use self::frame::Frame;
+pub use self::frame::{Origin, origin};
+use crate::page::{Page, Rank};
+use crate::text::scan::{contains_any, fits, indent};
+
+const LIBRARY_FOLDERS: &[&str] = &[
+    "/site-packages/",
+    "/dist-packages/",
+    "/lib/python",
+    "<frozen ",
+    "node_modules/",
+    "/rustc/",
+    "/.cargo/registry/",
+    "/rustlib/",
+    "/pkg/mod/",
+    "/lib/ruby/",
+    "/gems/",
+    "/vendor/",
+    "/usr/share/php/",
+    "https://jsr.io/",
+    "https://deno.land/",
+];
+/// A trace with no frame of the user's keeps this many of a library's.
+const FRAMES_WITHOUT_OWN: usize = 3;
+
+pub fn is_library_path(path: &str) -> bool {
+    contains_any(path, LIBRARY_FOLDERS)
+}
+
+/// Thins the traces in any text. The frames that stay are left open.
+pub fn thin(page: &Page, range: Range<usize>) {
+    thin_frames(page, range, false);
+}
+
+/// Thins the traces and source excerpts of a failure's report, and returns their lines that stay, left open.
+pub fn thin_report(page: &Page, range: Range<usize>) -> Vec<usize> {
+    let mut staying = thin_frames(page, range.clone(), true);
+    staying.extend(excerpt::thin(page, range));
+    staying
+}
+
+/// Which of a trace's frames stay, innermost first.
+pub fn choose(origins: &[Origin]) -> Vec<bool> {
+    let has_own = origins.contains(&Origin::Own);
+    let mut libraries = if has_own { 1 } else { FRAMES_WITHOUT_OWN };
+    let stays = |origin: &Origin| {
+        let stays = *origin == Origin::Own || *origin == Origin::Library && libraries > 0;
+        libraries -= usize::from(stays && libraries > 0);
+        stays
+    };
+    origins.iter().map(stays).collect()
+}
+
+fn thin_frames(page: &Page, range: Range<usize>, in_report: bool) -> Vec<usize> {
+    let mut staying = Vec::new();
+    let mut trace: Vec<(usize, Frame)> = Vec::new();
+    let mut next = range.start;
+    for (index, line) in page.open_in(range.clone()) {
+        if index < next {
+            continue;
+        }
+        if let Some(mut frame) = frame::at(page, index, in_report) {
+            frame.lines = frame.lines.min(range.end - index);
+            next = index + frame.lines;
+            trace.push((index, frame));
+        } else if !trace.is_empty() && !is_source(line) && !excerpt::is_caret(line) {
+            thin_trace(page, std::mem::take(&mut trace), &mut staying);
+        }
+    }
+    thin_trace(page, trace, &mut staying);
+    staying
+}
+
+fn thin_trace(page: &Page, mut trace: Vec<(usize, Frame)>, staying: &mut Vec<usize>) {
+    if trace.first().is_some_and(|(_, frame)| frame.is_top_down) {
+        trace.reverse();
+    }
+    let origins: Vec<Origin> = trace.iter().map(|(_, frame)| frame.origin).collect();
+    for ((start, frame), stays) in trace.iter().zip(choose(&origins)) {
+        for (index, line) in page.open_in(*start..start + frame.lines) {
+            if stays && frame.is_said(line) { staying.push(index) } else { page.noise(index) }
+        }
+    }
+}
+
+/// Rust's frames in `range`. Each of the user's own becomes one line.
+pub fn rust_frames(page: &Page, range: Range<usize>) {
+    for index in thin_frames(page, range, false) {
+        let (call, place) = (page.line(index), page.line(index + 1).trim_start());
+        if fits(call.trim_start(), "#: *") && place.starts_with("at ") {
+            page.rewrite(index, format!("{call} {place}"), Rank::Cause);
+            page.merge(index + 1);
+        }
+    }
+}
+
+/// Go's frames in `range`. Each of the user's own becomes one line.
+pub fn go_frames(page: &Page, range: Range<usize>) {
+    for (index, call) in page.open_in(range) {
+        match go_frame(call, page.line(index + 1), page.cwd) {
+            Some((Origin::Own, text)) => page.shorten(index, text, Rank::Cause),
+            Some(_) => page.noise(index),
+            None => continue,
+        }
+        page.noise(index + 1);
+    }
+}
+
+/// Reads a call and the line after it, a tab and `path:line +0x45`, as one frame without its addresses.
+pub fn go_frame(call: &str, next: &str, cwd: Option<&str>) -> Option<(Origin, String)> {
+    let place = next.strip_prefix('\t').filter(|place| fits(place, "*.*:#*") && indent(call) == 0)?;
+    let function = call.strip_prefix("created by ").or_else(|| Some(call.strip_suffix(')')?.rsplit_once('(')?.0))?;
+    let place = place.split_once(" +0x").map_or(place, |(place, _)| place);
+    let is_standard = is_go_standard(function, place) && !cwd.is_some_and(|cwd| place.starts_with(cwd));
+    let origin = if is_standard || is_library_path(place) { Origin::Library } else { Origin::Own };
+    Some((origin, format!("{} {place}", if call.ends_with(')') { function } else { call })))
+}
+
+/// A standard package has no dot in its first element, and lives under `src/` by its import path.
+fn is_go_standard(function: &str, place: &str) -> bool {
+    let package = function.split('.').next().unwrap_or(function);
+    place.starts_with("_testmain.go") || place.contains("/src/runtime/") || place.contains(&format!("/src/{package}/"))
+}

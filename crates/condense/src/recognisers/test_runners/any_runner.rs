@@ -1,0 +1,88 @@
+//! What is left for runners that have no recogniser, and the parts that several share.
+
+use crate::formats::test_run::coverage;
+use crate::formats::test_run::dialect::{Dialect, Role, capture_any};
+use crate::formats::trace;
+use crate::page::Page;
+
+use crate::recognisers::Recogniser;
+
+pub const ANY_RUNNER: Recogniser = Recogniser {
+    name: "tests",
+    reads: "any other runner that ticks off its tests and then counts them",
+    cues: &[" passed", " passing", "Passed: ", " test failed\n", " tests failed\n"],
+    programs: &[],
+    read,
+};
+
+pub const COVERAGE: Recogniser = Recogniser {
+    name: "coverage",
+    reads: "the coverage table of istanbul and c8",
+    cues: &["| % Stmts |", "| % Funcs |", "-|---------|-"],
+    programs: &[],
+    read: coverage::read,
+};
+
+pub const STACK_TRACE: Recogniser = Recogniser {
+    name: "stack-trace",
+    reads: "stack traces of JavaScript, Python, Ruby, PHP, Rust, the JVM and .NET",
+    cues: &["  at ", "\tat ", "\tfrom ", "  File \"", "\n#1 "],
+    programs: &[],
+    read: read_traces,
+};
+
+/// Fewer ticks than this may be a script's steps, each of them news.
+const MIN_PASSES: usize = 10;
+const PASSED: &[&str] = &[
+    "✓ *",
+    "✔ *",
+    "√ *",
+    "PASS *",
+    "PASS: *",
+    "PASSED *",
+    "[PASS] *",
+    "[PASSED] *",
+    "[OK] *",
+    "[ OK ] *",
+    "* ... ok",
+    "* ... OK",
+    "* PASSED",
+    "* [PASS]",
+    "* [OK]",
+    "*:PASS",
+];
+const COUNTS: &[&str] = &["*# passed*", "*# passing*", "*# tests passed*", "*Passed: *#*"];
+
+const FAILURE_COUNTS: &[&str] = &["# test failed", "# tests failed"];
+
+const DIALECT: Dialect =
+    Dialect { lines: &[(Role::Verdict, COUNTS), (Role::Passed, PASSED)], nests: true, ..Dialect::PLAIN };
+
+/// The ticks go only if the runner's own count of passes is theirs, or larger where the start is missing.
+/// If it counts nothing but failures, a note counts them.
+fn read(page: &Page) {
+    let counted = page.open().rev().find_map(|(index, line)| Some((index, passes(line)?)));
+    let failed = || page.open().rev().find(|(_, line)| capture_any(line, FAILURE_COUNTS).is_some());
+    let Some((end, count)) = counted.or_else(|| Some((failed()?.0, usize::MAX))) else { return };
+    let is_tick = |line| capture_any(line, PASSED).is_some() && capture_any(line, COUNTS).is_none();
+    let ticks = page.open_in(0..end).filter(|(_, line)| is_tick(line)).count();
+    if (MIN_PASSES..=count).contains(&ticks) {
+        DIALECT.read(page);
+    }
+}
+
+fn passes(line: &str) -> Option<usize> {
+    capture_any(line, COUNTS)?;
+    let digits = |text: &str| text.trim_matches(|c: char| !c.is_ascii_digit()).parse().ok();
+    match line.split_once("Passed: ") {
+        Some((_, after)) => digits(after.split_whitespace().next()?),
+        None => line.split(" pass").next()?.rsplit(' ').take(2).find_map(digits),
+    }
+}
+
+/// In a thread dump, the runtime's frames say what each thread waits for.
+fn read_traces(page: &Page) {
+    if !page.open().any(|(_, line)| line.contains("java.lang.Thread.State: ")) {
+        trace::thin(page, 0..page.len());
+    }
+}

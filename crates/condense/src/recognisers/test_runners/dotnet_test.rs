@@ -1,0 +1,58 @@
+//! `dotnet test` with VSTest's console logger, for xUnit, NUnit and MSTest.
+
+use crate::formats::test_run::dialect::{Dialect, Role};
+
+use crate::recognisers::Recogniser;
+
+pub const DOTNET_TEST: Recogniser = Recogniser {
+    name: "dotnet-test",
+    reads: "dotnet test",
+    cues: &["\nTest run for ", "!  - Failed: ", "\nTotal tests: ", "\n  Error Message:\n"],
+    programs: &[],
+    read: |page| DIALECT.read(page),
+};
+
+const DIALECT: Dialect = Dialect {
+    lines: &[
+        (Role::Passed, &["^  Passed * [*s]"]),
+        (Role::Skipped, &["^  Skipped *"]),
+        (Role::Title, &["^  Failed {*} [*s]"]),
+        (Role::Failed, &["^[xUnit.net *] {*} [FAIL]"]),
+        (
+            Role::Verdict,
+            &[
+                "^*!  - Failed: *",
+                "^Test Run Successful.",
+                "^Test Run Failed.",
+                "^Total tests: #",
+                "^Test summary: total: *",
+            ],
+        ),
+        (Role::Notice, &["^Test Run Aborted.", "^The active test run was aborted*"]),
+        (
+            Role::Progress,
+            &[
+                "^Test run for *",
+                "^  * -> *.dll",
+                "^[xUnit.net *]   Discover*: *",
+                "^[xUnit.net *]   Starting: *",
+                "^[xUnit.net *]   Finished: *",
+            ],
+        ),
+        (
+            Role::Chatter,
+            &[
+                "Determining projects to restore...",
+                "All projects are up-to-date for restore.",
+                "^Microsoft (R) Test Execution *",
+                "^VSTest version *",
+                "^Copyright (c) Microsoft *",
+                "^Starting test execution, please wait...",
+                "^A total of # test files matched *",
+                "^[xUnit.net *] xUnit.net VSTest Adapter *",
+            ],
+        ),
+    ],
+    asides: &["Error Message:", "Stack Trace:", "--- End of stack trace from previous location*"],
+    ..Dialect::PLAIN
+};

@@ -1,0 +1,31 @@
+//! Jest.
+
+use crate::formats::test_run::dialect::{Dialect, Role, indented};
+
+use crate::recognisers::Recogniser;
+
+pub const JEST: Recogniser = Recogniser {
+    name: "jest",
+    reads: "jest",
+    cues: &["\nTest Suites: ", "\nPASS ", "\nFAIL ", "\n PASS  ", "\n FAIL  ", "\n  ● "],
+    programs: &[],
+    read: |page| DIALECT.read(page),
+};
+
+const DIALECT: Dialect = Dialect {
+    lines: &[
+        (Role::Passed, &["~✓ *", "~√ *", "PASS {*.js*}", "PASS {*.ts*}", "PASS {*.mjs*}", "PASS {*.cjs*}"]),
+        (Role::File, &["FAIL {*.*s*} (# s*)", "FAIL {*.js*}", "FAIL {*.ts*}", "FAIL {*.mjs}", "FAIL {*.cjs}"]),
+        (Role::Skipped, &["○ skipped *", "✎ todo *"]),
+        (Role::Failed, &["~✕ {*} (# ms)", "~✕ {*} (# s)", "~✕ {*}"]),
+        (Role::Printed, &["^  ● Console{}"]),
+        (Role::Title, &["^  ● {*}"]),
+        (Role::Verdict, &["^Test Suites: *", "^Tests: * total"]),
+        (Role::Heading, &["^Summary of all failing tests"]),
+        (Role::Progress, &["^Snapshots:   0 total", "^Ran all test suites*"]),
+        (Role::Notice, &["^Snapshots: * total", "^Time: * s*"]),
+    ],
+    extent: indented,
+    nests: true,
+    ..Dialect::PLAIN
+};

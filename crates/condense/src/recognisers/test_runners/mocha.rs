@@ -1,0 +1,90 @@
+//! Mocha's spec reporter, and what Cypress prints around it.
+
+use std::ops::Range;
+
+use crate::formats::test_run::dialect::{Dialect, Extent, Role, below_while};
+use crate::page::Page;
+use crate::text::scan::{fits, indent, is_blank};
+
+use crate::recognisers::Recogniser;
+
+pub const MOCHA: Recogniser = Recogniser {
+    name: "mocha",
+    reads: "mocha",
+    cues: &[" passing (", "\n    ✔ ", " at Context.<anonymous> ("],
+    programs: &[],
+    read: |page| SPEC.read(page),
+};
+
+pub const CYPRESS: Recogniser = Recogniser {
+    name: "cypress",
+    reads: "cypress run",
+    cues: &["  (Run Starting)\n", "  (Results)\n", "  (Run Finished)\n"],
+    programs: &[],
+    read: |page| FRAME.read(page),
+};
+
+/// The names of inner suites are indented further than this, and a message is not.
+const TITLE_INDENT: usize = 5;
+
+const SPEC: Dialect = Dialect {
+    lines: &[
+        (Role::Passed, &["~✔ *", "~✓ *"]),
+        (Role::Verdict, &["^  # passing (*)", "^  # pending", "^  # failing"]),
+        (Role::Title, &["^  #) {*}"]),
+        (Role::Failed, &["~#) {*}"]),
+    ],
+    extent,
+    reports_follow_verdict: true,
+    nests: true,
+    ..Dialect::PLAIN
+};
+
+const FRAME: Dialect = Dialect {
+    lines: &[
+        (Role::Passed, &["│ ✔ *│"]),
+        (Role::Verdict, &["✖  # of # failed *", "✔  All specs passed! *"]),
+        (Role::Notice, &["│ ✖ *│", "Spec  * Tests  Passing *", "Running:  * (# of #)", "│ Browser: *│"]),
+        (
+            Role::Chatter,
+            &[
+                "(Run Starting)",
+                "(Results)",
+                "(Run Finished)",
+                "│ Cypress: *│",
+                "│ Node Version: *│",
+                "│ Searched: *│",
+                "└─*─┘",
+            ],
+        ),
+        (
+            Role::Progress,
+            &[
+                "│ Specs: *│",
+                "│ Tests: *│",
+                "│ Passing: *│",
+                "│ Failing: *│",
+                "│ Pending: *│",
+                "│ Skipped: *│",
+                "│ Screenshots: *│",
+                "│ Video: *│",
+                "│ Duration: *│",
+                "│ Spec Ran: *│",
+            ],
+        ),
+    ],
+    ..Dialect::PLAIN
+};
+
+/// A title has a line for each suite and ends in a colon. A message's later lines have no indent, so the report
+/// runs to the end of its trace.
+fn extent(page: &Page, start: usize, _: Range<usize>) -> Extent {
+    let end = page.end_of(start + 1, |line| !fits(line, "  #) *"));
+    let mut name_lines = (start..end).take_while(|at| *at == start || indent(page.line(*at)) > TITLE_INDENT);
+    let Some(last) = name_lines.find(|at| page.line(*at).ends_with(':')) else {
+        return Extent { title: start..start + 1, body: start + 1..start + 1 };
+    };
+    let first_frame = (last..end).find(|at| page.line(*at).starts_with("      at ")).unwrap_or(last);
+    let rest = below_while(page, first_frame, |line| is_blank(line) || indent(line) > 2);
+    Extent { title: start..last + 1, body: last + 1..rest.body.end }
+}

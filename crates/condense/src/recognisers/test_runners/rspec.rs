@@ -1,0 +1,61 @@
+//! RSpec's progress and documentation formats.
+
+use std::ops::Range;
+
+use crate::formats::test_run::dialect::{Dialect, Role, indented};
+use crate::page::{Page, Rank};
+use crate::text::scan::{fits, indent, is_blank, starts_with_any};
+
+use crate::recognisers::Recogniser;
+
+pub const RSPEC: Recogniser = Recogniser {
+    name: "rspec",
+    reads: "rspec",
+    cues: &[" examples, ", "\n1 example, ", "Failure/Error:"],
+    programs: &[],
+    read,
+};
+
+const DIALECT: Dialect = Dialect {
+    lines: &[
+        (Role::Failed, &["^  {*} (FAILED - #)", "^rspec * # {*}"]),
+        (Role::Title, &["^  #) {*}"]),
+        (Role::Verdict, &["^# example*, # failure*"]),
+        (Role::Notice, &["^Failures:", "^Randomized with seed #"]),
+        (Role::Heading, &["^Failed examples:"]),
+        (Role::Progress, &["^Finished in * to load)", "^  * (PENDING: *)"]),
+    ],
+    asides: &["(compared using ==)"],
+    extent: indented,
+    ..Dialect::PLAIN
+};
+
+fn read(page: &Page) {
+    let mut start = 0;
+    for (index, line) in page.open() {
+        if fits(line, "# example*, # failure*") {
+            let count = line.split(' ').next().and_then(|count| count.parse().ok());
+            read_outline(page, start..index, count.unwrap_or(0));
+            start = index + 1;
+        } else if line.starts_with("Pending: (Failures listed here") {
+            page.shorten(index, "Pending:", Rank::Name);
+        }
+    }
+    DIALECT.read(page);
+}
+
+/// In the documentation format a passing example is any indented text. So the outline goes only if it has exactly
+/// as many leaves as the run had examples.
+fn read_outline(page: &Page, range: Range<usize>, examples: usize) {
+    let is_end = |at: &usize| starts_with_any(page.line(*at), &["Pending:", "Failures:", "Finished in "]);
+    let end = range.clone().find(is_end).unwrap_or(range.end);
+    let is_group = |at: usize| (at == 0 || is_blank(page.line(at - 1))) && indent(page.line(at + 1)) == 2;
+    let lines =
+        page.open_in(range.start..end).filter(|(at, line)| !is_blank(line) && (indent(line) > 0 || is_group(*at)));
+    let outline: Vec<(usize, &str)> = lines.collect();
+    let parents = outline.windows(2).filter(|pair| indent(pair[1].1) > indent(pair[0].1)).count();
+    if outline.len() - parents == examples {
+        let plain = outline.iter().filter(|(_, line)| !fits(line, "* (FAILED - #)"));
+        plain.for_each(|(index, _)| page.noise(*index));
+    }
+}

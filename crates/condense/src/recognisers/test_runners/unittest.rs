@@ -1,0 +1,43 @@
+//! Python's unittest, also as Django runs it.
+
+use crate::formats::test_run::dialect::{Dialect, Role};
+use crate::page::{Fate, Page};
+use crate::text::scan::fits;
+
+use crate::recognisers::Recogniser;
+
+pub const UNITTEST: Recogniser = Recogniser {
+    name: "unittest",
+    reads: "python -m unittest, Django's test command",
+    cues: &[") ... ok\n", "-----\nRan ", "=====\nFAIL: ", "=====\nERROR: "],
+    programs: &[],
+    read,
+};
+
+const DIALECT: Dialect = Dialect {
+    lines: &[
+        (Role::Passed, &["^* ... ok", "^* ... expected failure"]),
+        (Role::Skipped, &["^* ... skipped *"]),
+        (Role::Failed, &["{*} ... FAIL", "{*} ... ERROR"]),
+        (Role::Title, &["^FAIL: {* (*.*)*}", "^ERROR: {* (*.*)*}"]),
+        (Role::Verdict, &["^Ran # test* in #s"]),
+        (Role::Notice, &["^FAILED (*=#)"]),
+        (
+            Role::Progress,
+            &["^Found # test(s).", "^*ing test database for alias *", "^System check identified no issues *"],
+        ),
+    ],
+    asides: &["Traceback (most recent call last):"],
+    ..Dialect::PLAIN
+};
+
+fn read(page: &Page) {
+    DIALECT.read(page);
+    // A test with a docstring has its name on one line, and the docstring and result on the next.
+    for (index, line) in page.open() {
+        let result_is_gone = page.line(index + 1).ends_with(" ... ok") && page.fate(index + 1) == Fate::Noise;
+        if result_is_gone && fits(line, "test* (*.*)") {
+            page.noise(index);
+        }
+    }
+}

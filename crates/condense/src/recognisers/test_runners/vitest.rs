@@ -1,0 +1,48 @@
+//! Vitest.
+
+use std::ops::Range;
+
+use crate::formats::test_run::dialect::{Dialect, Extent, Role, below, below_while};
+use crate::page::Page;
+use crate::text::scan::starts_with_any;
+
+use crate::recognisers::Recogniser;
+
+pub const VITEST: Recogniser = Recogniser {
+    name: "vitest",
+    reads: "vitest",
+    cues: &["\n RUN  v", "\n Test Files  ", "⎯⎯⎯⎯"],
+    programs: &[],
+    read: |page| DIALECT.read(page),
+};
+
+const DIALECT: Dialect = Dialect {
+    lines: &[
+        (Role::Passed, &["^ ✓ *", "~✓ *"]),
+        (Role::Skipped, &["↓ *"]),
+        (Role::Start, &["^ RUN  v#*"]),
+        (Role::Failed, &["× {*} #ms", "× {*} #ms (*)", "× {*}"]),
+        (Role::Echo, &["→ *"]),
+        (Role::Heading, &["^ ❯ * (# test*)*"]),
+        (Role::Printed, &["^stdout | {*}", "^stderr | {*}"]),
+        (Role::Chatter, &["^⎯*[#/#]⎯*", "^⎯* Failed Tests # ⎯*", "^⎯* Failed Suites # ⎯*", "Start at  #:#:#"]),
+        (Role::Chatter, &["^This might cause false positive tests. *"]),
+        (Role::Notice, &["^⎯* Unhandled Errors ⎯*"]),
+        (Role::Title, &["^ FAIL  {*}", "^⎯* {*} ⎯*"]),
+        (Role::Verdict, &["^ Test Files  *", "^      Tests  *", "^     Errors  *", "{Duration  *} (transform *)"]),
+    ],
+    asides: &[
+        "- The error was thrown, while Vitest was running this test.",
+        "- If the error occurred after the test had been completed, *",
+    ],
+    extent,
+    ..Dialect::PLAIN
+};
+
+/// A diff's lines can look like anything, so a report ends only at a rule, the next title or the verdict.
+fn extent(page: &Page, title: usize, room: Range<usize>) -> Extent {
+    match page.line(title).starts_with("std") {
+        true => below(page, title, room),
+        false => below_while(page, title, |line| !starts_with_any(line, &["⎯", " FAIL  ", " Test Files  "])),
+    }
+}
