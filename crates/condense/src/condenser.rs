@@ -2,6 +2,7 @@
 
 use crate::draft::Draft;
 use crate::reader::Reader;
+use crate::rules::{Application, Ruled};
 use crate::text::pager::Pager;
 use crate::{Command, Condensed, Delivery, Options, SMALL_OUTPUT};
 
@@ -14,6 +15,8 @@ pub struct Condenser {
     pager: Pager,
     reader: Reader,
     draft: Draft,
+    /// The user's rule for this command. The recognisers read along, in case it runs away.
+    rule: Option<Application>,
     raw_bytes: usize,
     is_image: bool,
 }
@@ -21,28 +24,60 @@ pub struct Condenser {
 impl Condenser {
     pub fn new(command: &Command, options: &Options) -> Self {
         let reader = Reader::new(command, options);
-        Self { pager: Pager::default(), reader, draft: Draft::default(), raw_bytes: 0, is_image: false }
+        let rule = Application::new(command, &options.rules);
+        Self { pager: Pager::default(), reader, draft: Draft::default(), rule, raw_bytes: 0, is_image: false }
     }
 
     pub fn push(&mut self, bytes: &[u8]) {
         self.raw_bytes += bytes.len();
         self.pager.push(bytes, |page| {
             self.is_image |= self.reader.is_at_start() && is_image(page);
+            self.rule.iter_mut().for_each(|rule| rule.add_page(page));
             self.draft.add_page(&mut self.reader, page, false, true);
         });
     }
 
     /// `None` means that the raw output stands.
     pub fn finish(mut self, delivery: &Delivery) -> Option<Condensed> {
-        let last_page = self.pager.finish(|page| self.draft.add_page(&mut self.reader, page, false, true));
+        let last_page = self.pager.finish(|page| {
+            self.rule.iter_mut().for_each(|rule| rule.add_page(page));
+            self.draft.add_page(&mut self.reader, page, false, true);
+        });
+        match self.apply_rule(&last_page, delivery) {
+            Some(Ruled { result, shares_output: false }) => result,
+            // The other programs of the line may be better served by their recognisers.
+            Some(Ruled { result, .. }) => {
+                result.into_iter().chain(self.recognise(&last_page, delivery)).min_by_key(|result| result.text.len())
+            }
+            None => self.recognise(&last_page, delivery),
+        }
+    }
+
+    fn apply_rule(&mut self, last_page: &[u8], delivery: &Delivery) -> Option<Ruled> {
+        let mut rule = self.rule.take()?;
+        let (raw_bytes, fits_client) = (self.raw_bytes, self.raw_bytes <= delivery.limits.whole);
+        if self.is_image
+            || self.reader.is_at_start() && is_image(last_page)
+            || fits_client && (self.reader.command.overrules_rules() || is_our_result(last_page))
+        {
+            return None;
+        }
+        rule.add_page(last_page);
+        let log_line = delivery.log_path.map(|path| format!("{LOG_LINE_START}{path}]\n"));
+        let mut ruled = rule.finish(self.pager.has_skipped(), delivery, log_line.as_deref())?;
+        ruled.result.take_if(|result| fits_client && !saves_enough(raw_bytes, result));
+        Some(ruled)
+    }
+
+    fn recognise(mut self, last_page: &[u8], delivery: &Delivery) -> Option<Condensed> {
         let is_only_page = self.reader.is_at_start() && !self.pager.has_skipped();
         let fits_client = self.raw_bytes <= delivery.limits.whole;
         let is_exact = self.reader.command.wants_exact();
         if self.raw_bytes < SMALL_OUTPUT
             || self.reader.command.wants_raw()
             || self.is_image
-            || self.reader.is_at_start() && is_image(&last_page)
-            || fits_client && (is_exact || is_our_result(&last_page))
+            || self.reader.is_at_start() && is_image(last_page)
+            || fits_client && (is_exact || is_our_result(last_page))
         {
             return None;
         }
@@ -51,7 +86,7 @@ impl Condenser {
         let mut worth_a_log = false;
         if let Some(path) = delivery.log_path {
             let log_line = format!("{LOG_LINE_START}{path}]\n");
-            self.draft.add_page(&mut self.reader, &last_page, true, true);
+            self.draft.add_page(&mut self.reader, last_page, true, true);
             // A file read that had to be touched names the log, where its exact bytes are.
             self.draft.is_lossy |= is_exact || self.reader.lost_text || self.pager.has_skipped();
             worth_a_log = self.draft.noise_bytes > 2 * log_line.len();
@@ -59,15 +94,17 @@ impl Condenser {
         }
         // The log line can cost more than the little that was left out.
         if is_only_page && !is_exact && !worth_a_log && result.as_ref().is_none_or(|result| result.names_log) {
-            let regrouped = regroup(&self.reader, &last_page, delivery);
+            let regrouped = regroup(&self.reader, last_page, delivery);
             result = regrouped.into_iter().chain(result).min_by_key(|result| result.text.len());
         }
-        result.filter(|result| {
-            let saved = self.raw_bytes.saturating_sub(result.text.len());
-            // Past the client's limit any result that fits beats the client's blind cut.
-            saved >= MIN_SAVED_BYTES && saved * 100 >= self.raw_bytes * MIN_SAVED_PERCENT || !fits_client
-        })
+        // Past the client's limit any result that fits beats the client's blind cut.
+        result.filter(|result| saves_enough(self.raw_bytes, result) || !fits_client)
     }
+}
+
+fn saves_enough(raw_bytes: usize, result: &Condensed) -> bool {
+    let saved = raw_bytes.saturating_sub(result.text.len());
+    saved >= MIN_SAVED_BYTES && saved * 100 >= raw_bytes * MIN_SAVED_PERCENT
 }
 
 /// The result that leaves nothing out, if there is one that fits.

@@ -2,6 +2,7 @@
 
 use crate::page::{Fate, Rank};
 use crate::reader::Reader;
+use crate::rules::Application;
 use crate::text::pager::{PAGE_BYTES, Pager};
 use crate::{Command, Options, recognisers};
 
@@ -10,14 +11,17 @@ use crate::{Command, Options, recognisers};
 pub struct Claim {
     pub first: u64,
     pub last: u64,
-    /// The recogniser's name; empty where none claimed the lines.
+    /// The recogniser's name or `rule:NAME`; empty where none claimed the lines.
     pub owner: String,
-    /// `unclaimed`, `kept`, `regrouped` or `left out`.
+    /// `unclaimed`, `kept`, `regrouped` or `left out`; for a rule also `changed`, and the key that left lines out.
     pub fate: &'static str,
 }
 
-/// Which recogniser takes which lines. A fold, and the rules on when a result stands, come after this.
+/// Which rule or recogniser takes which lines. A fold, and the rules on when a result stands, come after this.
 pub fn explain(command: &Command, options: &Options, output: &[u8]) -> Vec<Claim> {
+    if let Some(claims) = explain_rule(command, options, output) {
+        return claims;
+    }
     let mut claims: Vec<Claim> = Vec::new();
     let mut reader = Reader::new(command, options);
     let mut read = |bytes: &[u8], is_last| {
@@ -48,11 +52,23 @@ pub fn explain(command: &Command, options: &Options, output: &[u8]) -> Vec<Claim
     claims
 }
 
+fn explain_rule(command: &Command, options: &Options, output: &[u8]) -> Option<Vec<Claim>> {
+    let (mut rule, mut pager) = (Application::new(command, &options.rules)?.traced(), Pager::default());
+    pager.push(output, |page| rule.add_page(page));
+    let last_page = pager.finish(|page| rule.add_page(page));
+    rule.add_page(&last_page);
+    rule.into_claims()
+}
+
 /// The complete lines of the output so far, up to its first megabyte, that no recogniser claims, with their numbers
 /// in the log. A relay sends these on while the command runs.
 pub fn unclaimed_lines(command: &Command, options: &Options, so_far: &[u8]) -> Vec<(u64, String)> {
     let start = &so_far[..so_far.len().min(PAGE_BYTES)];
     let complete = &start[..memchr::memrchr(b'\n', start).map_or(0, |end| end + 1)];
+    let rule = if command.overrules_rules() { None } else { Application::new(command, &options.rules) };
+    if let Some(lines) = rule.and_then(|rule| rule.settled_lines(complete)) {
+        return lines;
+    }
     if command.wants_raw() || command.wants_exact() {
         return (1..).zip(String::from_utf8_lossy(complete).split_terminator('\n').map(str::to_owned)).collect();
     }

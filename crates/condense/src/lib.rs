@@ -3,23 +3,25 @@
 //! It does no I/O and reads no environment or clock. Output is cut into pages of about a megabyte. Each page is
 //! cleaned of colour and redraws (`text`) and offered to the `recognisers`, which mark the lines that they
 //! understand (`page`). What stays collects in a `draft`, which is folded if it must be and then rendered.
-//! A line that nobody marks stays.
+//! A line that nobody marks stays. The user's own `rules` come before all this, and `mask` before those.
 
 mod command;
 mod condenser;
 mod draft;
 mod formats;
 mod inspect;
+pub mod mask;
 mod page;
 mod reader;
 mod recognisers;
+pub mod rules;
 mod text;
 
 pub use command::{Command, Pipeline, Program};
 pub use condenser::Condenser;
 pub use inspect::{Claim, explain, unclaimed_lines};
 
-/// Output shorter than this many bytes is never changed.
+/// Output shorter than this many bytes is changed only by a user's rule.
 pub const SMALL_OUTPUT: usize = 500;
 
 /// Sizes in bytes that a result must respect.
@@ -39,6 +41,7 @@ pub struct Options {
     pub cwd: Option<String>,
     /// Recognisers that have backed off, and may leave nothing out.
     pub regroup_only: Vec<String>,
+    pub rules: rules::Rules,
 }
 
 impl Options {
@@ -62,7 +65,7 @@ pub struct Condensed {
     pub text: String,
     /// Whether `text` ends by naming the log, which must then exist before `text` is shown.
     pub names_log: bool,
-    /// The recogniser that saved most, or `fold` or `regroup` for the generic passes.
+    /// The recogniser that saved most, `rule:NAME`, or `fold` or `regroup` for the generic passes.
     pub recogniser: String,
 }
 

@@ -28,8 +28,12 @@ impl Command {
     pub(crate) fn wants_exact(&self) -> bool {
         let only_echoes =
             !self.loops && self.programs().all(|p| matches!(&*p.name, "cd" | "echo" | "head" | "tail" | "cat"));
+        only_echoes && !self.pipelines.is_empty() || self.overrules_rules()
+    }
+
+    /// Whether the output stays exact even if a user's rule matches the command.
+    pub(crate) fn overrules_rules(&self) -> bool {
         !self.parsed
-            || only_echoes && !self.pipelines.is_empty()
             || self.programs().any(Program::touches_our_output)
             || self.visible().any(|pipeline| pipeline.shows_file() || pipeline.shows_machine_format())
     }
@@ -64,7 +68,7 @@ impl Pipeline {
         self.last_stages().first()
     }
 
-    fn shows_file(&self) -> bool {
+    pub(crate) fn shows_file(&self) -> bool {
         self.last_stages().iter().any(Program::reads_file)
     }
 
@@ -82,7 +86,7 @@ impl Program {
         matches!(&*self.name, "git" | "yadm")
     }
 
-    fn prints_matches(&self) -> bool {
+    pub(crate) fn prints_matches(&self) -> bool {
         self.is_grep() && !self.has_short('q') && !self.has_short('c')
     }
 

@@ -126,8 +126,13 @@ impl Program {
         GLUE.split(' ').any(|name| name == self.name)
     }
 
+    /// Whether an assignment, a wrapper or a runner stands before it.
+    pub(crate) fn is_wrapped(&self) -> bool {
+        !self.preface.is_empty() || self.words.len() > self.args.len() + 1
+    }
+
     /// The shell code that it is told to run, as in `bash -c CODE`.
-    pub(super) fn inline_script(&self) -> Option<String> {
+    pub(crate) fn inline_script(&self) -> Option<String> {
         match self.name.as_str() {
             "bash" | "sh" | "zsh" | "dash" if self.has_short('c') => self.operands(&["-o"]).next().map(str::to_owned),
             "eval" => Some(self.args.join(" ")),

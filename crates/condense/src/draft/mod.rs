@@ -4,6 +4,7 @@ mod fold;
 mod gap;
 mod render;
 mod rows;
+mod ruled;
 mod shapes;
 
 use std::rc::Rc;

@@ -1,0 +1,177 @@
+//! JSON, YAML and `kubectl describe`, read line by line and without trust in their form: a grep or a head may have
+//! left any part of them.
+
+use super::names::{is_among, is_placeholder, is_secret, is_secret_name};
+use super::sources::Plan;
+use super::{Spans, span_of};
+
+/// In a reply that carries a secret, these hold it, whatever is in them.
+const PAYLOAD_KEYS: &str = "data stringdata value secretstring secretbinary plaintext keymaterial payload \
+    privatekeydata keystring passworddata kubectl.kubernetes.io/last-applied-configuration";
+/// Where the context is lost and every value is suspect, these still describe the secret and are not part of it.
+const METADATA_KEYS: &str = "apiversion kind name namespace type uid resourceversion creationtimestamp immutable arn \
+    id versionid version createddate lastmodifieddate datatype expiration expireson tokentype keyname permissions";
+const MAX_DEPTH: usize = 256;
+
+#[derive(Clone, Default)]
+pub struct Document {
+    /// For each open JSON object or array: whether all that it holds is secret.
+    nesting: Vec<bool>,
+    /// The indent of the YAML key below which all is secret, and whether its value is text and not a mapping.
+    block: Option<(usize, bool)>,
+    /// The last `name`, for the `value` that follows it.
+    pair_name: String,
+    /// The last string of a list, if that is an option such as `--password`.
+    option: Option<String>,
+}
+
+impl Document {
+    /// Whether the line has keys, so that its values are dealt with.
+    pub fn read(&mut self, line: &str, plan: &Plan, spans: &mut Spans) -> bool {
+        let text = line.trim_start();
+        if text.is_empty() {
+            return false;
+        }
+        let indent = line.len() - text.len();
+        self.block = self.block.filter(|(above, _)| indent > *above || indent == *above && text.starts_with("- "));
+        let item = text.trim_start_matches("- ");
+        if let Some((_, true)) = self.block {
+            spans.extend((!item.starts_with("-----")).then(|| span_of(item, line)));
+            return true;
+        }
+        if let Some(pairs) = text.strip_prefix("map[").filter(|_| plan.payload) {
+            let values = pairs.split([' ', ']']).filter_map(|pair| pair.split_once(':'));
+            spans.extend(values.map(|(_, value)| span_of(value, line)));
+            return true;
+        }
+        match yaml_entry(item) {
+            Some((key, value)) => self.read_yaml(line, key, value, plan, spans),
+            None if item.len() < text.len() && !item.starts_with(['{', '[']) => {
+                self.read_item(item.trim_matches(['"', '\'']), self.block.is_some(), line, spans);
+                false
+            }
+            None => self.read_json(line, line, plan, spans),
+        }
+    }
+
+    fn read_yaml(&mut self, line: &str, key: &str, value: &str, plan: &Plan, spans: &mut Spans) -> bool {
+        // `error: …` and `WARNING: …` are the tool's.
+        if line.starts_with(key) && is_among("error warning usage hint", &key.to_lowercase()) {
+            return false;
+        }
+        let (indent, is_inside) = (span_of(key, line).start, self.block.is_some());
+        let text = value.trim_matches(['"', '\'']);
+        if value.is_empty() {
+            if !is_inside && holds_payload(key, plan) {
+                self.block = Some((indent, false));
+            }
+        } else if matches!(value, "|" | "|-" | "|+" | ">" | ">-" | ">+") {
+            if is_inside || self.hides(key, "text", plan) {
+                self.block = self.block.map(|(above, _)| (above, true)).or(Some((indent, true)));
+            }
+        } else if is_inside && !is_placeholder(text) || self.hides(key, text, plan) {
+            spans.push(span_of(text, line));
+            // A long value is wrapped, or has line breaks.
+            self.block = self.block.or(Some((indent, true)).filter(|_| !plan.is_filtered));
+        } else if value.starts_with(['{', '[']) {
+            self.read_json(value, line, plan, spans);
+        }
+        true
+    }
+
+    /// `text` is a part of `line`.
+    fn read_json(&mut self, mut text: &str, line: &str, plan: &Plan, spans: &mut Spans) -> bool {
+        let (mut key, mut has_keys) = (None, false);
+        while let Some(at) = text.find(['"', '{', '[', '}', ']', ',']) {
+            let is_inside = self.nesting.last() == Some(&true);
+            let (sign, rest) = (text.as_bytes()[at], &text[at + 1..]);
+            text = rest;
+            match sign {
+                b'"' => {
+                    let (string, after) = split_string(rest);
+                    text = after;
+                    if let Some(value) = after.trim_start().strip_prefix(':').map(str::trim_start) {
+                        (key, has_keys) = (Some(string), true);
+                        let number = value.split(|c: char| !c.is_ascii_digit()).next().unwrap_or_default();
+                        spans.extend(is_secret(string, number).then(|| span_of(number, line)));
+                        continue;
+                    }
+                    match key.take() {
+                        Some(key) if is_inside || self.hides(key, string, plan) => spans.push(span_of(string, line)),
+                        Some(_) => self.read_embedded(string, line, spans),
+                        None => self.read_item(string, is_inside, line, spans),
+                    }
+                }
+                b'{' | b'[' if self.nesting.len() < MAX_DEPTH => {
+                    // Azure wraps its lists in `value`.
+                    let opens_payload = key.take().is_some_and(|key| sign == b'{' && holds_payload(key, plan));
+                    self.nesting.push(is_inside || opens_payload);
+                }
+                b'}' | b']' => {
+                    self.nesting.pop();
+                    self.option = None;
+                }
+                _ => key = None,
+            }
+        }
+        has_keys
+    }
+
+    /// An element of a list: `NAME=value` in a container's environment, or an argument of its command.
+    fn read_item(&mut self, item: &str, is_inside: bool, line: &str, spans: &mut Spans) {
+        let follows_option =
+            self.option.take().is_some_and(|option| !item.starts_with('-') && is_secret(&option, item));
+        match item.split_once('=').filter(|(name, _)| !name.contains(' ')) {
+            _ if is_inside || follows_option => spans.push(span_of(item, line)),
+            Some((name, value)) if is_secret(name, value) => spans.push(span_of(value, line)),
+            None if item.starts_with('-') => self.option = Some(item.to_owned()),
+            _ => self.read_embedded(item, line, spans),
+        }
+    }
+
+    /// JSON inside a JSON string, where each quote has a backslash.
+    fn read_embedded(&self, string: &str, line: &str, spans: &mut Spans) {
+        let parts: Vec<&str> = string.split("\\\"").collect();
+        for entry in parts.windows(3).filter(|entry| entry[1].trim() == ":" && is_secret(entry[0], entry[2])) {
+            spans.push(span_of(entry[2], line));
+        }
+    }
+
+    fn hides(&mut self, key: &str, value: &str, plan: &Plan) -> bool {
+        let lower = key.to_lowercase();
+        if plan.is_all_payload && !is_placeholder(value) {
+            return true;
+        }
+        if is_among("name key parameterkey optionname", &lower) {
+            value.clone_into(&mut self.pair_name);
+            return plan.lost_context && lower == "key";
+        }
+        let is_pair =
+            is_among("value parametervalue", &lower) && is_secret(&std::mem::take(&mut self.pair_name), value);
+        let is_suspect = plan.lost_context && !is_among(METADATA_KEYS, &lower);
+        is_pair || is_secret(key, value) || (is_suspect || holds_payload(key, plan)) && !is_placeholder(value)
+    }
+}
+
+fn holds_payload(key: &str, plan: &Plan) -> bool {
+    plan.payload && is_among(PAYLOAD_KEYS, &key.to_lowercase())
+        || key.ends_with("-data") && is_secret_name(key)
+        || key.ends_with("onnectionString") && plan.payload
+}
+
+fn yaml_entry(text: &str) -> Option<(&str, &str)> {
+    let (key, value) = text.split_once(':')?;
+    let is_key = !key.is_empty() && key.chars().all(|c| c.is_alphanumeric() || "_-./".contains(c));
+    (is_key && (value.is_empty() || value.starts_with([' ', '\t']))).then(|| (key, value.trim()))
+}
+
+/// The content of a JSON string whose opening quote is behind, and what follows it.
+fn split_string(text: &str) -> (&str, &str) {
+    let mut is_escaped = false;
+    let end = text.bytes().position(|byte| {
+        let closes = byte == b'"' && !is_escaped;
+        is_escaped = byte == b'\\' && !is_escaped;
+        closes
+    });
+    end.map_or((text, &text[text.len()..]), |end| (&text[..end], &text[end + 1..]))
+}

@@ -1,0 +1,330 @@
+//! Which commands list secrets, and what is known of the form in which they will arrive.
+
+use super::names::{is_among, is_secret_name, words};
+use crate::command::{Command, Pipeline, Program};
+
+/// A line that lists secrets has one of these as a word, so a shell pattern can rule out most lines.
+pub const CUES: &[&str] = &[
+    "env", "printenv", "export", "set", "declare", "typeset", "readonly", "inspect", "compose", "kubectl", "oc", "aws",
+    "gcloud", "az", "auth",
+];
+
+/// They run a command elsewhere, or with more variables.
+const CARRIERS: &str = "ssh docker podman nerdctl docker-compose kubectl oc heroku fly railway doppler dotenv direnv \
+    mise op aws-vault npm pnpm yarn su wsl nix-shell conda bash-diet";
+/// After these, the lines are those of the listing, and all of them.
+const KEEP_ALL: &str = "cat tee less more head";
+const KEEP_LINES: &str = "grep egrep fgrep ggrep rg ag sort uniq tail tac nl column";
+/// These may take a value away from its name.
+const RESHAPE: &str = "jq yq cut awk gawk sed gsed tr base64 xargs echo printf rev fold paste perl python python3";
+const SUMMARISE: &str = "wc md5 md5sum shasum sha1sum sha256sum sha512sum cksum pbcopy xclip";
+
+/// Calls whose reply has a secret under a general key such as `value`, or is the secret.
+const AWS_PAYLOAD: &str = "get-secret-value batch-get-secret-value get-parameter get-parameters get-parameters-by-path \
+    get-parameter-history decrypt generate-data-key create-key-pair get-password-data get-api-key get-api-keys";
+const AWS_VALUE: &str = "get-login-password generate-db-auth-token get-login";
+/// Calls whose reply has secrets under telling names.
+const AWS_NAMED: &str = "export-credentials get-session-token get-federation-token create-access-key get-token \
+    get-authorization-token get-role-credentials get-random-password get-cluster-credentials initiate-auth \
+    admin-initiate-auth get-credentials-for-identity create-service-specific-credential create-token \
+    assume-role assume-role-with-saml assume-role-with-web-identity describe-user-pool-client";
+/// Calls whose reply has a program's environment among much else.
+const AWS_SETTINGS: &str = "get-function get-function-configuration list-functions describe-task-definition";
+/// A query that ends in one of these picks no secret.
+const DESCRIBING: &str = "name names namespace arn id type kind version timestamp date expiration on labels metadata \
+    tenant subscription enabled uid";
+
+#[derive(Clone, Default)]
+pub struct Plan {
+    /// The forms to expect: listings of variables, JSON or YAML, and values without a name.
+    pub variables: bool,
+    pub documents: bool,
+    pub values: bool,
+    /// Whether some of the secrets will come with their names.
+    pub has_names: bool,
+    /// Whether a listing quotes its values as a shell does.
+    pub quotes: bool,
+    /// Whether keys such as `data` and `value` hold a secret.
+    pub payload: bool,
+    /// Whether lines of such a payload may come without the key above them.
+    pub lost_context: bool,
+    /// Whether the output is the payload and nothing else.
+    pub is_all_payload: bool,
+    pub is_filtered: bool,
+    /// Whether no other program of the line prints anything but fixed text.
+    pub is_alone: bool,
+    pub starts_with_value: bool,
+    /// Whether an error message may come in place of a value.
+    pub may_complain: bool,
+    pub reads_files: bool,
+    /// Whether the listing can hold only what the command inherited.
+    pub lists_only_inherited: bool,
+    /// The operands of `printenv`.
+    pub printed_names: Vec<String>,
+    /// What the line's own `echo`s print, up to any expansion, and whether that is all.
+    echoed: Vec<(String, bool)>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Source {
+    Variables {
+        quotes: bool,
+    },
+    /// Secrets under telling names, among much that is harmless.
+    Settings,
+    /// A short reply that is there to deliver a secret.
+    Reply {
+        payload: bool,
+    },
+    Value,
+}
+
+impl Plan {
+    pub fn for_command(command: &Command) -> Option<Self> {
+        let line = command.line();
+        if command.wants_raw() || !line.split(|c: char| !c.is_ascii_alphabetic()).any(|word| CUES.contains(&word)) {
+            return None;
+        }
+        let mut plan = Self { is_alone: true, ..Self::default() };
+        if command.pipelines().is_empty() {
+            // Syntax that the parser does not know, such as zsh's own: each piece is judged alone.
+            line.split([';', '&', '\n', '(', ')', '{', '}']).for_each(|piece| plan.add(&Command::parse(piece), 1));
+            plan.is_alone = false;
+        }
+        plan.add(command, 0);
+        plan.lists_only_inherited = !plan.quotes
+            && !line.contains(['=', '`'])
+            && command.programs().all(|program| !is_among("source . eval export set cd", &program.name))
+            && command.programs().all(|program| !is_among(CARRIERS, &program.name) && !program.is_wrapped());
+        (plan.variables || plan.documents || plan.values).then_some(plan)
+    }
+
+    pub fn echoes(&self, line: &str) -> bool {
+        let matches = |(text, is_all): &(String, bool)| match is_all {
+            true => line == text,
+            false if text.is_empty() => line.len() <= 3,
+            false => line.starts_with(text),
+        };
+        self.echoed.iter().any(matches)
+    }
+
+    fn add(&mut self, command: &Command, depth: usize) {
+        // A pipe into a loop counts as a redirection too.
+        let is_visible = |pipeline: &&Pipeline| !pipeline.redirected || !command.line().contains('>');
+        for pipeline in command.pipelines().iter().filter(is_visible) {
+            let mut stages = pipeline.stages.iter().enumerate();
+            let found = stages.find_map(|(at, stage)| Some((at, source(stage)?)));
+            match (found, &pipeline.stages[..]) {
+                (Some((at, source)), stages) => self.add_source(source, &stages[at], &stages[at + 1..]),
+                (None, [first, later @ ..]) if depth < 3 && is_among(CARRIERS, &first.name) => {
+                    let later: String =
+                        later.iter().map(|stage| format!(" | {}", Command::from_words(&stage.words).line())).collect();
+                    match carried(first) {
+                        Some(inner) => self.add(&Command::parse(&(inner + &later)), depth + 1),
+                        None => self.is_alone = false,
+                    }
+                    self.may_complain = true;
+                }
+                (None, [only]) if matches!(&*only.name, "echo" | "printf") => self.add_echo(only),
+                (None, [only]) if only.is_glue() || only.inline_script().is_some() => {}
+                (None, _) => {
+                    self.is_alone = false;
+                    self.reads_files |= pipeline.shows_file();
+                }
+            }
+        }
+    }
+
+    fn add_echo(&mut self, echo: &Program) {
+        let words: Vec<&str> = echo.args.iter().map(String::as_str).skip_while(|arg| is_among("-n -e", arg)).collect();
+        for line in words.join(" ").replace("\\n", "\n").lines() {
+            let fixed = line.split(['$', '`', '%']).next().unwrap_or_default();
+            self.echoed.push((fixed.to_owned(), fixed.len() == line.len()));
+        }
+    }
+
+    fn add_source(&mut self, source: Source, program: &Program, later: &[Program]) {
+        let all_among = |lists: &[&str]| later.iter().all(|stage| lists.iter().any(|list| is_among(list, &stage.name)));
+        let counts = |last: &Program| is_among(SUMMARISE, &last.name) || last.is_grep() && !last.prints_matches();
+        if later.last().is_some_and(counts) {
+            self.is_alone = false;
+            return;
+        }
+        let is_filtered = !all_among(&[KEEP_ALL]);
+        // What `docker login --password-stdin` prints is its own.
+        let is_consumed = !all_among(&[KEEP_ALL, KEEP_LINES, RESHAPE]);
+        let picks = |stage: &Program| match &*stage.name {
+            "jq" | "yq" => stage.operands(&[]).next().is_some_and(picks_secrets),
+            name => is_among(RESHAPE, name),
+        };
+        let query = query(program);
+        let last_query =
+            later.iter().rfind(|stage| is_among("jq yq", &stage.name)).and_then(|jq| jq.operands(&[]).next());
+        let is_described = last_query.or(query).is_some_and(|query| query != "." && !picks_secrets(query));
+        let names_a_secret = |text: &str| text.split(|c: char| !c.is_alphanumeric() && c != '_').any(is_secret_name);
+        let gives_values = !is_consumed
+            && match source {
+                Source::Value => true,
+                Source::Reply { .. } => {
+                    !is_described && (query.is_some() || is_tabular(program) || later.iter().any(picks))
+                }
+                Source::Settings => last_query.or(query).is_some_and(|it| names_a_secret(it) && !it.contains("Env")),
+                Source::Variables { .. } => {
+                    let selects = |stage: &Program| stage.args.iter().any(|arg| names_a_secret(arg));
+                    later.iter().any(selects) && later.iter().any(takes_values)
+                }
+            };
+
+        self.starts_with_value |= gives_values && self.is_alone && !self.has_names;
+        self.values |= gives_values;
+        self.is_filtered |= is_filtered;
+        self.is_alone &= !is_consumed;
+        match source {
+            Source::Variables { quotes } => (self.variables, self.quotes) = (true, self.quotes || quotes),
+            Source::Value if program.name == "printenv" => {
+                self.variables = true;
+                self.printed_names.extend(program.operands(&[]).map(str::to_owned));
+            }
+            _ => {
+                // `--format '{{range .Config.Env}}…'` and `export-credentials --format env` list variables.
+                (self.documents, self.variables, self.may_complain) = (true, true, true);
+                let payload = matches!(source, Source::Value | Source::Reply { payload: true });
+                self.payload |= payload;
+                let last_word = last_query.or(query).and_then(|query| words(query).pop()).unwrap_or_default();
+                self.is_all_payload |= payload && gives_values && is_among("data string value", &last_word);
+                self.lost_context |= payload && !is_described && !is_consumed && (is_filtered || gives_values);
+            }
+        }
+        // Beside a listing of something else, a line without a name is not for that reason a secret.
+        self.has_names |= !gives_values;
+        self.is_alone &= !(self.values && self.has_names);
+    }
+}
+
+fn source(program: &Program) -> Option<Source> {
+    let has = |word: &str| program.args.iter().any(|arg| arg == word);
+    let has_any = |list: &str| program.args.iter().any(|arg| is_among(list, arg));
+    let operands = || program.operands(&["-u", "--unset"]);
+    let is_secret_object = |arg: &String| {
+        arg.split(',').any(|kind| is_among("secret secrets", kind.split(['/', '.']).next().unwrap_or_default()))
+    };
+    let when = |condition: bool, source| condition.then_some(source);
+    if program.has_option(&["--help"]) {
+        return None;
+    }
+    match &*program.name {
+        "env" | "genv" => Some(Source::Variables { quotes: false }),
+        "printenv" if operands().any(|name| is_secret_name(name) || name.contains('$')) => Some(Source::Value),
+        "printenv" => Some(Source::Variables { quotes: false }),
+        "set" => when(program.args.is_empty(), Source::Variables { quotes: true }),
+        "export" | "readonly" | "declare" | "typeset" => {
+            // zsh prints a variable that `typeset` only names.
+            let shows = program.has_short('p') || program.name == "typeset" && !program.args.concat().contains('=');
+            let lists = (shows || operands().next().is_none()) && !program.has_short('f') && !program.has_short('F');
+            when(lists, Source::Variables { quotes: true })
+        }
+        "docker" | "podman" | "nerdctl" | "docker-compose" => {
+            let composes = has("config") && (has("compose") || program.name == "docker-compose");
+            when((has("inspect") || composes) && !has_any("exec run"), Source::Settings)
+        }
+        "kubectl" | "oc" if has_any("exec run") => None,
+        "kubectl" | "oc" if has("get") && program.args.iter().any(is_secret_object) => {
+            let format = option(program, &["-o", "--output", "--template"]);
+            when(format.is_some_and(|format| !is_among("name wide", format)), Source::Reply { payload: true })
+        }
+        "kubectl" | "oc" if has("create") && has("token") || has("whoami") && has_any("-t --show-token") => {
+            Some(Source::Value)
+        }
+        "kubectl" | "oc" => when(has("describe") || has("config") && has("view"), Source::Settings),
+        "gh" => when(has("auth") && has("token"), Source::Value)
+            .or(when(has("auth") && has_any("-t --show-token"), Source::Settings)),
+        "aws" if has("configure") && has("get") => {
+            when(program.args.iter().any(|arg| is_secret_name(arg)), Source::Value)
+        }
+        "aws" => when(has_any(AWS_VALUE), Source::Value)
+            .or(when(has_any(AWS_PAYLOAD), Source::Reply { payload: true }))
+            .or(when(has_any(AWS_NAMED), Source::Reply { payload: false }))
+            .or(when(has_any(AWS_SETTINGS), Source::Settings)),
+        "gcloud" => when(
+            has_any("print-access-token print-identity-token print-refresh-token") || has("secrets") && has("access"),
+            Source::Value,
+        )
+        .or(when(has_any("get-key-string"), Source::Reply { payload: true }))
+        .or(when(has_any("config-helper") || has("auth") && has("describe"), Source::Reply { payload: false })),
+        "az" => {
+            let lists_keys =
+                has_any("keys credential secret admin-key") && has_any("list show renew regenerate set reset");
+            let is_payload = lists_keys && !(has("keyvault") && has("list"))
+                || has_any("list-keys show-connection-string generate-sas");
+            when(is_payload, Source::Reply { payload: true })
+                .or(when(has_any("get-access-token create-for-rbac --expose-token"), Source::Reply { payload: false }))
+                .or(when(
+                    has_any("appsettings connection-string list-publishing-profiles list-publishing-credentials"),
+                    Source::Settings,
+                ))
+        }
+        _ => None,
+    }
+}
+
+/// The command within `docker exec app env` or `ssh host 'env | sort'`.
+fn carried(carrier: &Program) -> Option<String> {
+    (0..carrier.args.len()).find_map(|at| {
+        let inner = match &carrier.args[at..] {
+            [script] if script.contains(' ') => Command::parse(script),
+            // Not `docker volume rm env` or `kubectl config set`.
+            words @ [first, ..]
+                if is_among("env printenv aws gcloud az gh kubectl sh bash zsh", first.rsplit('/').next()?) =>
+            {
+                Command::from_words(words)
+            }
+            _ => return None,
+        };
+        let lists = inner.programs().any(|program| source(program).is_some());
+        lists.then(|| inner.line().to_owned())
+    })
+}
+
+/// The value of an option, written `-o json`, `-o=json` or `-ojson`.
+fn option<'a>(program: &'a Program, names: &[&str]) -> Option<&'a str> {
+    program.args.iter().enumerate().find_map(|(at, arg)| {
+        let (name, rest) = names.iter().find_map(|name| Some((name, arg.strip_prefix(name)?)))?;
+        match rest {
+            "" => program.args.get(at + 1).map(String::as_str),
+            _ => rest.strip_prefix('=').or((name.len() == 2).then_some(rest)),
+        }
+    })
+}
+
+/// The expression by which the program itself picks parts of its reply.
+fn query(program: &Program) -> Option<&str> {
+    let format =
+        option(program, &["-o", "--output", "--format", "-f"]).filter(|format| format.contains(['=', '{', '(']));
+    option(program, &["--query", "--template"]).or(format)
+}
+
+fn is_tabular(program: &Program) -> bool {
+    option(program, &["-o", "--output"]).is_some_and(|format| is_among("text tsv table", format))
+}
+
+/// Whether a query may yield a secret, as `.data.url` does and `.metadata.name` and `.data | keys` do not.
+fn picks_secrets(query: &str) -> bool {
+    let words = words(query);
+    let is_among_words = |list: &str| words.iter().any(|word| is_among(list, word));
+    match words.last() {
+        None => false,
+        Some(last) if is_among("keys length", last) && query.contains('|') => false,
+        Some(last) => !is_among(DESCRIBING, last) || is_among_words("data value string token password key"),
+    }
+}
+
+/// `cut -d= -f2`, as against `cut -d= -f1`, which gives the names.
+fn takes_values(stage: &Program) -> bool {
+    let text = stage.args.concat();
+    match &*stage.name {
+        "cut" => text.contains("-f2"),
+        "awk" | "gawk" => text.contains("$2") && !text.contains("$1") && !text.contains("length"),
+        "sed" | "gsed" => text.contains("=//"),
+        _ => false,
+    }
+}

@@ -1,0 +1,89 @@
+//! Which rules a command line calls for.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use super::{Rule, Rules, within};
+use crate::command::{Command, Pipeline, Program};
+
+/// After these, a program's lines are still its own.
+const PASS_LINES_ON: &[&str] = &["head", "tail", "ghead", "gtail", "cat", "tee", "sort", "uniq", "less", "more"];
+const QUIET: &[&str] = &["rm", "cp", "mv", "ln", "touch", "chmod", "bash", "sh", "zsh", "dash", "eval"];
+
+pub struct Choice {
+    pub rule: Arc<Rule>,
+    /// Whether other programs of the line print too. Nothing says which lines are theirs, so only the steps that
+    /// name their lines by a regex apply.
+    pub shares_output: bool,
+}
+
+/// A program whose lines reach the agent.
+struct Speaker {
+    spellings: [String; 2],
+    is_quiet: bool,
+    /// As in `bash -c CODE`: the other programs of the line may be its own.
+    runs_the_rest: bool,
+}
+
+impl Rules {
+    /// The sound rules that match, in order.
+    pub(super) fn choose(&self, command: &Command) -> Vec<Choice> {
+        if self.is_empty() || command.wants_raw() {
+            return Vec::new();
+        }
+        let visible = command.pipelines().iter().filter(|pipeline| !pipeline.redirected);
+        let speakers: Arc<[Speaker]> = visible.filter_map(speaker).collect();
+        loop {
+            let may_match = |rule: &&Arc<Rule>| {
+                let mut spellings = speakers.iter().flat_map(|speaker| &speaker.spellings);
+                !rule.ran_away() && spellings.any(|text| rule.match_command.may_match(text))
+            };
+            let candidates: Vec<Arc<Rule>> = self.rules.iter().filter(may_match).cloned().collect();
+            if candidates.is_empty() {
+                return Vec::new();
+            }
+            let at = Arc::new(AtomicUsize::new(0));
+            let (rules, speakers, progress) = (candidates.clone(), speakers.clone(), at.clone());
+            let chosen = within(self.deadline, command.line().len() + 100 * rules.len(), move || {
+                let tried = rules.into_iter().enumerate().inspect(|(index, _)| progress.store(*index, Relaxed));
+                tried.filter_map(|(_, rule)| choice(rule, &speakers)).collect()
+            });
+            match chosen {
+                Some(chosen) => return chosen,
+                None => candidates[at.load(Relaxed)].ran_away.store(true, Relaxed),
+            }
+        }
+    }
+
+    /// The rule that would take this command's output.
+    pub fn for_command(&self, command: &Command) -> Option<Arc<Rule>> {
+        self.choose(command).into_iter().next().map(|choice| choice.rule)
+    }
+}
+
+fn choice(rule: Arc<Rule>, speakers: &[Speaker]) -> Option<Choice> {
+    let matches = |speaker: &&Speaker| speaker.spellings.iter().any(|text| rule.match_command.is_match(text));
+    let (matched, others): (Vec<&Speaker>, Vec<&Speaker>) = speakers.iter().partition(matches);
+    let shares_output = !others.iter().all(|other| other.is_quiet) && !matched.iter().any(|own| own.runs_the_rest);
+    (!matched.is_empty() && rule.is_sound()).then_some(Choice { rule, shares_output })
+}
+
+fn speaker(pipeline: &Pipeline) -> Option<Speaker> {
+    let makes_lines = |stage: &&Program| !PASS_LINES_ON.contains(&stage.name.as_str());
+    let program = pipeline.stages.iter().rfind(makes_lines).or(pipeline.stages.first())?;
+    // `echo "status $?"` states a fact; `echo ---` does not.
+    let reports = matches!(&*program.name, "echo" | "printf") && program.args.iter().any(|arg| arg.contains('$'));
+    let runs_the_rest = program.inline_script().is_some();
+    let runs_a_script = program.name.ends_with("sh") && !runs_the_rest;
+    Some(Speaker {
+        spellings: spellings(program),
+        is_quiet: (program.is_glue() || QUIET.contains(&program.name.as_str())) && !reports && !runs_a_script,
+        runs_the_rest,
+    })
+}
+
+/// The words as typed, and as they are without folder and runner: `npx eslint .` and `eslint .`.
+pub(super) fn spellings(program: &Program) -> [String; 2] {
+    let bare: Vec<&str> = [&program.name].into_iter().chain(&program.args).map(String::as_str).collect();
+    [program.words.join(" "), bare.join(" ")]
+}

@@ -1,0 +1,264 @@
+//! Masking. In these cases `§` stands for a planted value, and `«…»` encloses any other text that must be masked.
+
+mod support;
+
+use condense::Command;
+use condense::mask::{Masker, may_list_secrets};
+use support::Dice;
+
+const PLANTED: &str = "made4up7Value9x";
+
+fn masked_in(environment: &[(&str, &str)], command: &str, output: &[u8], mut chunk: impl FnMut() -> usize) -> Vec<u8> {
+    let environment: Vec<_> = environment.iter().map(|(name, value)| (name.to_string(), value.to_string())).collect();
+    let mut masker = Masker::for_command(&Command::parse(command), &environment).expect(command);
+    let (mut out, mut rest) = (Vec::new(), output);
+    while !rest.is_empty() {
+        let (part, after) = rest.split_at(chunk().min(rest.len()));
+        masker.push(part, &mut out);
+        rest = after;
+    }
+    masker.finish(&mut out);
+    out
+}
+
+/// Masks what is marked and nothing else, however the bytes arrive.
+#[track_caller]
+fn check_in(environment: &[(&str, &str)], command: &str, marked: &str) {
+    let marked = marked.replace('§', &format!("«{PLANTED}»"));
+    let output = marked.replace(['«', '»'], "");
+    let expected: Vec<&str> = marked.split(['«', '»']).step_by(2).collect();
+    let mut dice = Dice(7);
+    for most in [100_000, 1, 9] {
+        let masked = masked_in(environment, command, output.as_bytes(), || 1 + dice.below(most));
+        assert_eq!(String::from_utf8(masked).unwrap(), expected.join("[masked]"), "{command}");
+    }
+}
+
+#[track_caller]
+fn check(command: &str, marked: &str) {
+    check_in(&[], command, marked);
+}
+
+fn token(prefix: &str) -> String {
+    format!("«{prefix}{}»", "Ab1".repeat(12))
+}
+
+fn pem(label: &str, body: &str) -> String {
+    format!("-----BEGIN {label}-----\n{body}\n-----END {label}-----")
+}
+
+#[test]
+fn commands_that_list_secrets() {
+    let listing = "env;/usr/bin/env -0;sudo printenv;A=1 env | grep X | sort;cd x && export -p;export;set | head;\
+        declare -x;declare -p A;typeset;bash -c 'env';(env) 2>&1;env | tee f;docker inspect web;docker compose config;\
+        docker exec web env;ssh host 'printenv | sort';kubectl exec p -- sh -c env;kubectl -n a get secrets -oyaml;\
+        kubectl get secret/db -o json;kubectl describe pod web;gh auth token;gh auth status -t;\
+        aws --profile p secretsmanager get-secret-value --secret-id x;aws ecr get-login-password;\
+        aws configure get aws_secret_access_key;gcloud auth print-access-token;az account get-access-token;\
+        az keyvault secret show -n x;az storage account keys list";
+    for line in listing.split(';').chain(["env | while read -r l; do echo $l; done", "for x (a b) echo $x; env"]) {
+        assert!(may_list_secrets(&Command::parse(line)), "{line}");
+    }
+    let harmless = "env A=1 make;set -e;export A=1;declare -a list;declare -f;env > f;x=$(env);cat .env;env | wc -l;\
+        env | grep -c A;python -m venv env;ls env;echo set;env # bash-diet:raw;BASH_DIET_RAW=1 env;kubectl get secrets;\
+        kubectl get pods;docker ps;gh auth status;aws s3 ls;aws configure get region;az group list;go env";
+    for line in harmless.split(';') {
+        assert!(!may_list_secrets(&Command::parse(line)), "{line}");
+    }
+}
+
+#[test]
+fn names_decide_and_harmless_ones_stay() {
+    let secret = "GITHUB_TOKEN PGPASSWORD MYSQL_PWD DB_PASS OPENAI_API_KEY apiKey AWS_SECRET_ACCESS_KEY SECRET_KEY_BASE \
+        npm_config__authToken ENCRYPTION_KEY GH_PAT TOKEN_2 VAULT_SECRET_ID REDISCLI_AUTH";
+    check("env", &secret.split(' ').map(|name| format!("{name}=§\n")).collect::<String>());
+    check(
+        "env",
+        "PWD=/srv/app\nOLDPWD=/srv\nSSH_AUTH_SOCK=/run/agent.1\nXAUTHORITY=/x\nGIT_AUTHOR_NAME=Kim\nKEYMAP=us\n\
+        TOKENIZERS_PARALLELISM=false\nMAX_THINKING_TOKENS=8000\nTOKEN_FILE=t.txt\nSSH_ASKPASS=ask\nEMPTY_TOKEN=\n\
+        GOOGLE_APPLICATION_CREDENTIALS=/etc/gcp/key.json\nGIT_CONFIG_KEY_0=safe.directory\nUSE_TOKEN=true\n\
+        STRIPE_PUBLIC_KEY=pk1\nnpm_config_user_agent=npm/10\nBYPASS=all\nLS_COLORS=rs=0:di=01;34\nCOMPASS=north\n\
+        REGISTRY=https://host:8443/@scope/x\nREMOTE=ssh://git@host/a.git\nCOMMIT=0123456789abcdef0123456789abcdef01234567",
+    );
+}
+
+#[test]
+fn values_decide_whatever_the_name() {
+    for prefix in ["ghp_", "github_pat_", "sk-", "sk-ant-", "xoxb-", "glpat-", "npm_", "AKIA", "AIza"] {
+        check("env", &format!("THING={}\nLIST=a,{},b\n", token(prefix), token(prefix)));
+    }
+    check("env", "DB=postgres://app:§@db:5432/x\nR=redis://:«p@ss»@r\nS=mysql://u:«a/b»@h/x\nH=Bearer §\n");
+    check("env", "OPTS=-Xmx1g -Ddb.password=§ -ea\nCS=Server=x;Password=§;Pooling=true\nU=https://h/?token=§&a=1\n");
+    let key = pem("RSA PRIVATE KEY", "«TWFkZVVw»\n«Qm9keQ==»");
+    check("env; make", &format!("PEM={key}\nCA={}\nbuilt\n", pem("CERTIFICATE", "UHVibGlj")));
+}
+
+#[test]
+fn shell_listings_keep_their_quotes() {
+    check(
+        "export -p",
+        "declare -x A_TOKEN=\"«a\\\"b»\"\ndeclare -x SECRET=\"«one»\n«user=two»\"\ndeclare -x B=\"c\"\n",
+    );
+    check("set", "A_TOKEN='«it'\\''s»'\nPASSWORD=$'«a\\nb»'\nTOKENS=«([0]=\"a\")»\nf () \n{ \n    local token=$1\n}\n");
+    check("typeset -p", "export API_KEY=§\ntypeset -g -x SECRET='«a b»'\nexport -T PATH path=( /bin )\n");
+    check("export -p | grep SECRET; make", "declare -x SECRET=\"«one»\nbuilt\n");
+}
+
+#[test]
+fn values_of_several_lines() {
+    check("env", "SECRET=«one»\n«two words»\n«Qm9keQ==»\nHOME=/h\nNOTE=a\nb\n");
+    check("env | grep TOKEN; echo ---; make", "TOKEN=§\n---\nbuilt\n");
+    let environment = [("SECRET", "one\nuser=two\nthe third line")];
+    check_in(&environment, "env; make", "SECRET=«one»\n«user=two»\n«the third line»\nbuilt\n");
+    check_in(&environment, "env | sort; make", "SECRET=«one»\nTERM=x\n«the third line»\n«user=two»\nbuilt\n");
+    check("env -0", "A=1\0TOKEN=§\0B=2\0");
+}
+
+#[test]
+fn filters_and_line_endings_hide_nothing() {
+    check("env | grep -n TOKEN", "12:A_TOKEN=«two words»\r\n");
+    check("env | grep TOKEN | cut -d= -f2", "§\n");
+    check("env | cut -d= -f1", "A_TOKEN\nHOME\n");
+    let coloured = b"A_\x1b[01;31m\x1b[KTOKEN\x1b[m\x1b[K=abc\nB=\xff\x1b[m\n";
+    assert_eq!(masked_in(&[], "env | grep --color=always T", coloured, || 3), b"A_TOKEN=[masked]\nB=\xff\x1b[m\n");
+}
+
+#[test]
+fn values_without_a_name() {
+    check("gh auth token", "§\n");
+    check("gh auth token", "no oauth token found for github.com\n");
+    check("gcloud auth print-access-token", "ERROR: (gcloud.auth) No account.\nPlease run:\n\n  $ gcloud auth login\n");
+    check("gcloud secrets versions access latest --secret=x", "«a=b c»");
+    check("printenv DB_PASSWORD || echo unset", "«it is not a word»\n");
+    check("printenv DB_PASSWORD || echo unset", "unset\n");
+    check("printenv HOME", "/h\n");
+    check("gh auth token && ls", "«short»\nCargo.toml\nsrc\n");
+    check("git status -s; gh auth token; echo \"status $?\"", " M a.rs\n§\nstatus 0\n");
+    check("aws ecr get-login-password | docker login --password-stdin r", "Login Succeeded\n");
+    check_in(&[("USER", "kim"), ("PASS", "abc")], "ls; printenv USER PASS", "src\nkim\n«abc»\n");
+}
+
+#[test]
+fn a_file_read_beside_a_listing_stays_exact() {
+    let file = format!("token = load()\nurl = 'db://a:b@c'\n  PASSWORD=x\n{}\n", token("ghp_").replace(['«', '»'], ""));
+    check("env; cat app.py", &format!("A_TOKEN=§\n{file}"));
+    check_in(&[("A_TOKEN", PLANTED)], "cat .env; env", "DB_PASSWORD=dev\nA_TOKEN=old\nA_TOKEN=§\n");
+}
+
+#[test]
+fn containers() {
+    let pretty = "[\n {\n  \"Id\": \"abc\",\n  \"Env\": [\n   \"DB_PASSWORD=«a \\\"b\\\"»\",\n   \"TOKEN=\",\n   \"A=1\"\n  ],\n  \
+        \"Cmd\": [\"serve\", \"--password\", \"§\", \"--port\", \"80\"],\n  \"SandboxKey\": \"/var/run/docker/netns/1a\",\n  \
+        \"Labels\": {\"api.token\": \"§\", \"cfg\": \"{\\\"secret\\\":\\\"§\\\"}\"},\n  \"Data\": {\"Dir\": \"/x\"}\n }\n]\n";
+    check("docker inspect web", pretty);
+    check("docker inspect web | jq -c .", &pretty.replace('\n', ""));
+    check("docker inspect -f '{{.Config.Env}}' web", "[A=1 PASSWORD=«two words» B=2 TOKEN=§]\n");
+    check("docker inspect -f '{{range .Config.Env}}{{println .}}{{end}}' web", "A=1\nPASSWORD=«two words»\n\n");
+    check("docker inspect -f '{{.State.Status}}' web", "running\n");
+    check(
+        "docker compose config",
+        "services:\n  db:\n    environment:\n      DB_PASSWORD: §\n      DB_USER: app\n    secrets:\n      - source: db\n",
+    );
+}
+
+#[test]
+fn kubernetes() {
+    let yaml = "apiVersion: v1\ndata:\n  name: «YQ==»\n  tls.crt: §\nkind: Secret\nmetadata:\n  annotations:\n    \
+        kubectl.kubernetes.io/last-applied-configuration: |\n      «{\"stringData\":{\"a\":\"b\"}}»\n  name: db\ntype: Opaque\n";
+    check("kubectl get secret db -o yaml", yaml);
+    check(
+        "kubectl get secrets -o yaml",
+        "items:\n- apiVersion: v1\n  data:\n    url: §\n  kind: Secret\n- data:\n    a: §\n  kind: Secret\n",
+    );
+    check(
+        "kubectl get secret db -o json",
+        "{\n \"data\": {\n  \"url\": \"§\"\n },\n \"kind\": \"Secret\",\n \"metadata\": {\"name\": \"db\"}\n}\n",
+    );
+    check("kubectl get secret db -o yaml | grep -e url -e kind", "  url: §\nkind: Secret\n");
+    check("kubectl get secret db -o jsonpath='{.data}'", "{\"url\":\"§\",\"name\":\"§\"}");
+    check("kubectl get secret db -o jsonpath='{.data.url}' | base64 -d; echo", "«hunter2»\n");
+    check("kubectl get secret db -o go-template='{{.data}}'", "map[a:§ b:§]");
+    check("kubectl get secrets -o jsonpath='{.items[*].metadata.name}'", "db tls");
+    check("kubectl get secret db -o json | jq '.data | keys'", "[\n  \"password\"\n]\n");
+    check("kubectl get secret db -o yaml", "Error from server (NotFound): secrets \"db\" not found\n");
+    check("kubectl describe secret db", "Name:  db\nType:  Opaque\n\nData\n====\npassword:  12 bytes\ntoken:      §\n");
+    check(
+        "kubectl describe pod web",
+        "    Environment:\n      DB_PASSWORD:  §\n      API_KEY:      <set to the key 'k' in secret 's'>  Optional: false\n      \
+        MODE:  prod\n    SecretName:  db\n    TokenExpirationSeconds:  3607\n",
+    );
+    check("kubectl config view --raw", "- name: kim\n  user:\n    client-key-data: §\n    token: §\n");
+}
+
+#[test]
+fn clouds() {
+    let get = "aws secretsmanager get-secret-value --secret-id db";
+    check(
+        get,
+        "{\n \"ARN\": \"arn:aws:secretsmanager:r:1:secret:db\",\n \"Name\": \"db\",\n \"SecretString\": \"«{\\\"a\\\":\\\"b\\\"}»\"\n}\n",
+    );
+    check(&format!("{get} --query SecretString --output text"), "{\"user\":\"§\",\"password\":«1234»}\n");
+    check(&format!("{get} --query SecretString"), "\"§\"\n");
+    check(&format!("{get} | jq -r .SecretString"), "§\n");
+    check(&format!("{get} --query Name --output text"), "db\n");
+    check(
+        "aws ssm get-parameter --name a",
+        "{\"Parameter\": {\"Name\": \"a\", \"Type\": \"SecureString\", \"Value\": \"§\"}}",
+    );
+    check(
+        "aws sts assume-role",
+        "{\"Credentials\": {\"SecretAccessKey\": \"§\", \"SessionToken\": \"§\", \"Expiration\": \"2030\"}}",
+    );
+    check("aws configure export-credentials --format env", "export AWS_SECRET_ACCESS_KEY=§\nexport AWS_REGION=r\n");
+    check(
+        "aws ecs describe-task-definition",
+        "[{\"name\": \"TOKEN\", \"value\": \"§\"}, {\"name\": \"A\", \"value\": \"b\"}]",
+    );
+    check("az account get-access-token", "{\n  \"accessToken\": \"§\",\n  \"tokenType\": \"Bearer\"\n}\n");
+    check("az keyvault secret show -n db --query value -o tsv", "§\n");
+    check("az storage account keys list", "[{\"keyName\": \"key1\", \"permissions\": \"FULL\", \"value\": \"§\"}]");
+}
+
+#[test]
+fn a_line_of_any_length_is_masked() {
+    let long = format!("SECRET={}\nA=1\n", "ab ".repeat(1 << 20));
+    assert_eq!(masked_in(&[], "env", long.as_bytes(), || 70_000), b"SECRET=[masked]\nA=1\n");
+    let json = |value| format!("[{}\"\"]", format!("\"A={}\",\"TOKEN={value}\",", "x".repeat(99)).repeat(20_000));
+    assert!(masked_in(&[], "docker inspect a", json(PLANTED).as_bytes(), || 70_000) == json("[masked]").as_bytes());
+}
+
+#[test]
+fn no_input_panics() {
+    let parts = [
+        "\"",
+        "'",
+        "\\",
+        "=",
+        ":",
+        ": ",
+        "\n",
+        " ",
+        "é",
+        "TOKEN",
+        "data",
+        "- ",
+        "{",
+        "[",
+        "}",
+        "://",
+        "@",
+        "$",
+        "\x1b[",
+        "\r",
+        "\t",
+        "map[",
+        "-----BEGIN PRIVATE KEY-----",
+        "export ",
+    ];
+    let mut dice = Dice(11);
+    for command in ["set", "env | sort", "kubectl get secret a -o yaml | grep a", "docker inspect a", "gh auth token"] {
+        let output: String = (0..40_000).map(|_| parts[dice.below(parts.len())]).collect();
+        let lines = |bytes: &[u8]| bytes.iter().filter(|byte| **byte == b'\n').count();
+        assert_eq!(lines(&masked_in(&[], command, output.as_bytes(), || 4_096)), lines(output.as_bytes()));
+    }
+}
