@@ -1,5 +1,7 @@
 //! Shapes of output that many tools share. Recognisers are thin layers over these.
 
+pub mod chatter;
+pub mod diagnostic;
 pub mod diff;
 pub mod json;
 pub mod paths;

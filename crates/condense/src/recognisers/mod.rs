@@ -8,6 +8,8 @@ mod builds;
 mod forges;
 mod git;
 mod listings;
+mod operations;
+mod packages;
 mod reports;
 mod test_runners;
 
@@ -35,7 +37,9 @@ const FAMILIES: &[&[Recogniser]] = &[
     listings::QUOTING,
     reports::ALL,
     test_runners::ALL,
+    packages::ALL,
     builds::ALL,
+    operations::ALL,
     git::ALL,
     forges::ALL,
     listings::ALL,

@@ -1,7 +1,35 @@
 //! Compilers, bundlers and linters.
 
-mod cargo;
+mod arrowed;
+mod biome;
+mod bundlers;
+mod c_family;
+mod deno;
+mod located;
+mod native;
+mod phpstan;
+mod progress;
+mod shellcheck;
+mod stylish;
 
 use super::Recogniser;
 
-pub const ALL: &[Recogniser] = &[cargo::CARGO];
+/// Progress is marked first, so that the diagnostics on both sides of it are read as one run.
+pub const ALL: &[Recogniser] = &[
+    progress::CARGO,
+    progress::DOTNET,
+    progress::SWIFT,
+    progress::LINTERS,
+    progress::PRISMA,
+    native::MAKE,
+    native::LINKER,
+    bundlers::BUNDLERS,
+    bundlers::NEXT,
+    arrowed::ARROWED,
+    biome::BIOME,
+    deno::DENO_CHECK,
+    shellcheck::SHELLCHECK,
+    stylish::STYLISH,
+    phpstan::PHPSTAN,
+    located::LOCATED,
+];

@@ -1,0 +1,152 @@
+//! Source code quoted beside a gutter, with marks and labels under it or a suggested change in it.
+//!
+//! ```text
+//! 41 |     let total = 0;
+//! 42 |     total.len()
+//!    |           ^^^ method not found
+//! ```
+
+use super::{Diagnostic, Level};
+use crate::page::Page;
+use crate::text::scan::{counted, fits, is_number};
+
+/// A longer change is a formatter's, and is applied by running it.
+pub const MAX_CHANGED_LINES: usize = 8;
+
+/// Bounds the look ahead. The rest of a longer frame stays as it is.
+const MAX_ROWS: usize = 400;
+
+#[derive(Default)]
+pub struct Frame<'a> {
+    pub end: usize,
+    /// The lines with a mark under them. The others are only context.
+    quotes: Vec<Quote<'a>>,
+    changes: Vec<(char, &'a str)>,
+}
+
+struct Quote<'a> {
+    number: &'a str,
+    code: &'a str,
+    labels: Vec<&'a str>,
+}
+
+enum Row<'a> {
+    Code { number: &'a str, code: &'a str, opens_span: bool },
+    Marks(&'a str),
+    Change(char, &'a str),
+    Ellipsis,
+}
+
+impl<'a> Frame<'a> {
+    /// Numbered lines that nothing points at are not a frame.
+    pub fn read(page: &Page<'a>, start: usize) -> Option<Self> {
+        let mut frame = Self { end: start, ..Self::default() };
+        let mut unmarked = None;
+        let rows = (start..start + MAX_ROWS).map_while(|index| row(page.line(index)).filter(|_| page.is_open(index)));
+        for row in rows {
+            match row {
+                Row::Code { number, code, opens_span } => {
+                    unmarked = Some(Quote { number, code, labels: Vec::new() });
+                    frame.quotes.extend(unmarked.take_if(|_| opens_span));
+                }
+                Row::Marks("") | Row::Ellipsis => {}
+                Row::Marks(marks) => {
+                    // The bracket that closes a span says less than the line that opened it.
+                    let is_open = frame.quotes.last().is_some_and(|quote| quote.labels.is_empty());
+                    frame
+                        .quotes
+                        .extend(unmarked.take().filter(|quote| !is_open || quote.code.contains(char::is_alphanumeric)));
+                    frame.quotes.last_mut()?.labels.extend(Some(label(marks)).filter(|label| !label.is_empty()));
+                }
+                Row::Change(sign, code) if frame.end > start => frame.changes.push((sign, code)),
+                Row::Change(..) => return None,
+            }
+            frame.end += 1;
+        }
+        (!frame.quotes.is_empty() || !frame.changes.is_empty()).then_some(frame)
+    }
+
+    /// Adds the frame that shows the diagnostic's own place.
+    pub fn locate(mut self, diagnostic: &mut Diagnostic<'a>) {
+        self.quotes.iter_mut().for_each(|quote| quote.labels.retain(|label| !diagnostic.message.contains(label)));
+        let line = diagnostic.place.line();
+        let says_more = |quote: &Quote| {
+            quote.labels.iter().any(|label| diagnostic.level == Level::Error || !fits(label, "* in this *"))
+        };
+        self.quotes.retain(|quote| quote.number == line || says_more(quote));
+        if let [quote] = &self.quotes[..]
+            && quote.number == line
+        {
+            diagnostic.source = Some(quote.code);
+            diagnostic.details.extend(quote.labels());
+            self.quotes.clear();
+        }
+        diagnostic.details.extend(self.lines());
+    }
+
+    /// The marked lines with their labels, and the changes.
+    pub fn lines(&self) -> Vec<String> {
+        let quoted = |quote: &Quote| [Some(format!("{} | {}", quote.number, quote.code)), quote.labels()];
+        self.quotes.iter().flat_map(quoted).flatten().chain(changed_lines(&self.changes)).collect()
+    }
+}
+
+impl Quote<'_> {
+    fn labels(&self) -> Option<String> {
+        (!self.labels.is_empty()).then(|| format!("^ {}", self.labels.join("; ")))
+    }
+}
+
+/// A suggested change. Where one line replaces another, the old one is already in the file.
+fn changed_lines(changes: &[(char, &str)]) -> Vec<String> {
+    let shown = match changes {
+        [('-', _), ('+', _)] => &changes[1..],
+        _ if changes.len() > MAX_CHANGED_LINES => return vec![format!("[{}]", counted(changes.len(), "changed line"))],
+        _ => changes,
+    };
+    shown.iter().map(|(sign, code)| format!("{sign} {code}").trim_end().to_owned()).collect()
+}
+
+/// Whether a line only points at the one above it.
+pub fn is_underline(line: &str) -> bool {
+    line.contains(['^', '~']) && line.trim().trim_end_matches("...").bytes().all(|b| b"^~ \t".contains(&b))
+}
+
+fn row(line: &str) -> Option<Row<'_>> {
+    let text = line.trim_start_matches([' ', '>']);
+    if text == "..." {
+        return Some(Row::Ellipsis);
+    }
+    if let Some(added) = text.strip_prefix("+++ |+") {
+        return Some(Row::Change('+', added));
+    }
+    let (number, rest) = text.split_at(text.bytes().take_while(u8::is_ascii_digit).count());
+    let mut chars = rest.trim_start().chars();
+    let (gutter, rest) = (chars.next()?, chars.as_str());
+    match gutter {
+        '|' | '│' | '╵' if is_number(number) => {
+            // A span of several lines is drawn down the left of its code.
+            let code = [" | ", " / "].iter().find_map(|edge| rest.strip_prefix(edge)).unwrap_or(rest);
+            Some(Row::Code { number, code: code.trim(), opens_span: rest.starts_with(" / ") })
+        }
+        '|' | '│' | '╵' => Some(Row::Marks(rest.trim())),
+        '+' | '-' | '~' if rest.is_empty() || rest.starts_with(' ') => Some(Row::Change(gutter, rest.trim())),
+        _ => None,
+    }
+}
+
+/// What follows the marks on a line under the code.
+fn label(mut text: &str) -> &str {
+    loop {
+        let (word, rest) = text.split_once(' ').unwrap_or((text, ""));
+        if word.contains("___") {
+            let drawn = word.len() - word.trim_start_matches(['_', '|', '^', '-']).len();
+            if drawn < word.len() {
+                return &text[drawn..];
+            }
+        } else if word.is_empty() || word != "`-" && !word.chars().all(|c| "^~-+_|/─┬╰│".contains(c)) {
+            return text;
+        }
+        text = rest.trim_start();
+    }
+}

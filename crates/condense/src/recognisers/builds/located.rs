@@ -1,0 +1,163 @@
+//! Diagnostics that start with their place, in any tool and language: `path:line:column: message`,
+//! `path(line,column): message` and their like, with the code, notes and indented lines that follow them.
+
+use super::c_family;
+use crate::formats::diagnostic::frame::{Frame, is_underline};
+use crate::formats::diagnostic::{self, Block, Diagnostic, Level, Place};
+use crate::page::Page;
+use crate::recognisers::Recogniser;
+use crate::text::scan::{counted, fits, indent, is_blank};
+
+pub const LOCATED: Recogniser = Recogniser {
+    name: "diagnostics",
+    reads: "gcc, clang, javac, swift, go, golangci-lint, tsc, dotnet, mypy, ruff, flake8, pylint, rubocop, \
+            markdownlint and any tool that prints `path:line:column: message`",
+    cues: &[
+        "0: ",
+        "1: ",
+        "2: ",
+        "3: ",
+        "4: ",
+        "5: ",
+        "6: ",
+        "7: ",
+        "8: ",
+        "9: ",
+        "): ",
+        " error ",
+        " warning ",
+        " MD0",
+    ],
+    programs: &[],
+    read,
+};
+
+const ERRORS: &[&str] = &["error", "fatal", "e", "f"];
+const WARNINGS: &[&str] = &["warning", "warn", "note", "info", "hint", "style", "remark", "w", "c", "r"];
+
+pub(super) struct Head<'a> {
+    pub place: Place<'a>,
+    pub message: &'a str,
+    /// Where the message states one.
+    pub level: Option<Level>,
+}
+
+fn read(page: &Page) {
+    // A search's hits look the same, and their order and text are what was asked for.
+    if !page.command.pipelines().iter().any(|pipeline| pipeline.stages.first().is_some_and(|first| first.is_grep())) {
+        diagnostic::read(page, read_block);
+    }
+}
+
+fn read_block<'a>(page: &Page<'a>, start: usize) -> Option<Block<'a>> {
+    let at = c_family::past_preamble(page, start);
+    let Head { place, message, level } = head(page, at)?;
+    // MSBuild adds the project to every line, and indents lines of its own that belong to no diagnostic.
+    let in_project = message.rsplit_once(" [").filter(|(_, project)| project.ends_with("proj]"));
+    let mut found = Diagnostic::new(level.unwrap_or(Level::Error), place, in_project.map_or(message, |(text, _)| text));
+    if in_project.is_some() {
+        return Some(Block { end: at + 1, diagnostics: vec![found], is_whole: false });
+    }
+    // markdownlint ends a message with what it measured or saw at that place.
+    if let Some(at) = message.find(" [").filter(|_| fits(message, "*MD#/*]")) {
+        found.particular = &message[at..];
+        found.message.truncate(at);
+    }
+    if found.level == Level::Error {
+        found.details = c_family::origins(page, start..at);
+    }
+
+    let (mut end, has_code) = read_body(page, at + 1, &mut found);
+    let (mut is_whole, mut internal) = (at == start && !has_code, 0);
+    loop {
+        let at = c_family::past_preamble(page, end);
+        let Some(next) = head(page, at).filter(|next| is_note(next) || c_family::follows_from(page, end..at, next))
+        else {
+            break;
+        };
+        let mut note = Diagnostic::new(found.level, next.place.clone(), next.message);
+        let (after, has_code) = read_body(page, at + 1, &mut note);
+        is_whole &= at == end && !has_code && !c_family::is_system(next.place.path);
+        end = after;
+        if c_family::is_filler(&next) {
+            is_whole = false;
+            internal += usize::from(!is_note(&next));
+        } else {
+            attach(note, &mut found);
+        }
+    }
+    found
+        .details
+        .extend((internal > 0).then(|| format!("[{} inside the standard library]", counted(internal, "more error"))));
+    Some(Block { end, diagnostics: vec![found], is_whole })
+}
+
+fn head<'a>(page: &Page<'a>, index: usize) -> Option<Head<'a>> {
+    let (place, rest) = Place::split(page.line(index)).filter(|_| page.is_open(index))?;
+    let message = [": ", " - ", " "].iter().find_map(|joint| rest.strip_prefix(joint))?.trim_end();
+    let level = level(message);
+    let names_linter = place.path.ends_with(".go") && fits(message, "* (*)");
+    let is_sure = level.is_some() || rest.starts_with(':') && (place.has_column() || names_linter);
+    (is_sure && !message.is_empty() && indent(message) == 0).then_some(Head { place, message, level })
+}
+
+fn level(message: &str) -> Option<Level> {
+    let (word, rest) = message.split_at(message.find(|c: char| !c.is_ascii_alphabetic())?);
+    // One letter counts in rubocop's `W: ` and pylint's `W0613: `.
+    let is_label =
+        if word.len() == 1 { fits(rest, ": *") || fits(rest, "#: *") } else { rest.starts_with([':', ' ', '[']) };
+    let is_among = |words: &[&str]| is_label && words.iter().any(|known| known.eq_ignore_ascii_case(word));
+    if is_among(ERRORS) || message.contains(" [-Werror") || fits(message, "MD#/*") {
+        Some(Level::Error)
+    } else {
+        (is_among(WARNINGS) || message.contains(" [-W")).then_some(Level::Warning)
+    }
+}
+
+/// A note that ends with a rule's name is a finding of its own.
+fn is_note(head: &Head) -> bool {
+    head.message.starts_with("note: ") && !fits(head.message, "* [SC#]") && !fits(head.message, "*  [*]")
+}
+
+fn attach<'a>(note: Diagnostic<'a>, found: &mut Diagnostic<'a>) {
+    let is_system = c_family::is_system(note.place.path);
+    let message = if is_system { c_family::without_bindings(&note.message) } else { note.message };
+    let line = if note.place == found.place { message } else { format!("{}: {message}", note.place) };
+    if found.details.last() != Some(&line) {
+        found.details.push(line);
+    }
+    let source = note.source.filter(|code| !is_system && found.level == Level::Error && found.source != Some(code));
+    found.details.extend(source.map(|code| format!("| {code}")).into_iter().chain(note.details));
+}
+
+/// Reads what follows a head. Returns the index after it, and whether it quoted code.
+fn read_body<'a>(page: &Page<'a>, start: usize, found: &mut Diagnostic<'a>) -> (usize, bool) {
+    let code_end = read_code(page, start, found);
+    let start = code_end.unwrap_or(start);
+    let end = page.end_of(start, |line| indent(line) > 0 && !is_blank(line) && !c_family::is_preamble(line));
+    let margin = page.lines[start..end].iter().map(|line| indent(line)).min().unwrap_or(0);
+    found.details.extend(page.lines[start..end].iter().map(|line| line[margin..].trim_end().to_owned()));
+
+    // `tsc --pretty` puts a blank line first, and the line's number ahead of its code.
+    let numbered = page.line(end + 1).strip_prefix(found.place.line()).filter(|code| code.starts_with(' '));
+    match numbered.filter(|_| is_blank(page.line(end)) && is_underline(page.line(end + 2))) {
+        Some(code) => {
+            found.source = Some(code.trim());
+            (end + 3, true)
+        }
+        None => (end, code_end.is_some()),
+    }
+}
+
+fn read_code<'a>(page: &Page<'a>, start: usize, found: &mut Diagnostic<'a>) -> Option<usize> {
+    if let Some(frame) = Frame::read(page, start) {
+        let end = frame.end;
+        frame.locate(found);
+        Some(end)
+    } else if page.is_open(start) && is_underline(page.line(start + 1)) && head(page, start).is_none() {
+        found.source = Some(page.line(start).trim());
+        Some(start + 2)
+    } else {
+        None
+    }
+}

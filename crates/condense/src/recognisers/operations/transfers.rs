@@ -1,0 +1,111 @@
+//! The meters of tools that move bytes. What they fetched, and which files they copied or deleted, stay.
+
+use crate::formats::chatter::{self, Chatter};
+use crate::page::{Page, Rank};
+use crate::recognisers::Recogniser;
+use crate::text::scan::{fits, fits_any};
+
+pub const CURL: Recogniser = Recogniser {
+    name: "curl",
+    reads: "curl's progress meter and TLS handshake",
+    cues: &["% Received % Xferd", " bytes data]\n"],
+    programs: &[],
+    read: read_curl,
+};
+
+const METER_HEADINGS: &[&str] = &["*% Total *% Received % Xferd *", "*Dload *Upload *Total *Spent *Left *Speed"];
+const METER_WIDTH: usize = 78;
+const HANDSHAKE: &[&str] =
+    &["* TLSv# (*), TLS handshake, *", "* TLSv# (*), TLS change cipher, *", "* TLSv# (*), TLS header, *"];
+
+fn read_curl(page: &Page) {
+    // Without a response, the handshake is what the agent is looking at.
+    let has_response = page.lines.iter().any(|line| line.starts_with("< HTTP/"));
+    for (index, line) in page.open() {
+        // After a download to a file, the last reading is all that says how much arrived.
+        let is_spent = is_meter(line) && index + 1 < page.len();
+        let is_trace =
+            fits_any(line, &["{ [# bytes data]", "} [# bytes data]"]) || has_response && fits_any(line, HANDSHAKE);
+        if is_spent || is_trace || fits_any(line, METER_HEADINGS) {
+            page.noise(index);
+        } else if let Some((meter, rest)) = line.split_at_checked(METER_WIDTH)
+            && is_meter(meter)
+            && !rest.is_empty()
+        {
+            // The meter ends in no line break, so what is printed next continues its line.
+            page.shorten(index, rest, Rank::Unknown);
+        }
+    }
+}
+
+fn is_meter(line: &str) -> bool {
+    let is_time = |cell: &str| cell == "--:--:--" || fits(cell, "#:#:#");
+    let is_amount = |cell: &str| fits(cell.trim_end_matches(['k', 'M', 'G', 'T']), "#");
+    let cells: Vec<&str> = line.split_ascii_whitespace().take(13).collect();
+    cells.len() == 12
+        && cells[..8].iter().chain(&cells[11..]).all(|cell| is_amount(cell))
+        && cells[8..11].iter().all(|cell| is_time(cell))
+}
+
+pub const WGET: Recogniser = Recogniser {
+    name: "wget",
+    reads: "wget",
+    cues: &["K .........."],
+    programs: &[],
+    read: |page| {
+        Chatter { steps: &["*#K ..* #%*"], verdicts: &["#-#-# #:#:# (*) - * saved [*]"], ..Chatter::NONE }.read(page)
+    },
+};
+
+pub const RSYNC: Recogniser = Recogniser {
+    name: "rsync",
+    reads: "rsync --progress",
+    cues: &["(xfr#", "(xfer#"],
+    programs: &[],
+    read: |page| {
+        // A file that was finished needs none of its readings.
+        let is_finished = |index: usize| fits(page.line(index), " * #% *B/s * #:#:# (xf*)");
+        for index in (0..page.len()).filter(|index| is_finished(*index)) {
+            let readings = (0..index)
+                .rev()
+                .take_while(|at| page.is_open(*at) && fits(page.line(*at).trim_end(), " * #% *B/s * #:#:#"));
+            readings.chain([index]).for_each(|at| page.noise(at));
+        }
+    },
+};
+
+pub const PING: Recogniser = Recogniser {
+    name: "ping",
+    reads: "ping",
+    cues: &[" icmp_seq="],
+    programs: &[],
+    read: |page| {
+        // The statistics sum up the replies; without them, the replies are the measurement.
+        let mut replies = Vec::new();
+        for (index, line) in page.open() {
+            if fits(line, "# bytes from * icmp_seq=# *time=# ms") {
+                replies.push(index);
+            } else if fits(line, "# packets transmitted, *") {
+                chatter::leave_out(page, std::mem::take(&mut replies).get(1..).unwrap_or_default(), "reply line");
+            }
+        }
+    },
+};
+
+pub const CLOUD: Recogniser = Recogniser {
+    name: "cloud-progress",
+    reads: "the progress of aws s3 and gcloud",
+    cues: &[" file(s) remaining", "..........done"],
+    programs: &[],
+    read: |page| {
+        for (index, line) in page.open() {
+            if let Some((task, rest)) = line.split_once("....") {
+                let outcome = rest.trim_start_matches('.');
+                if fits_any(outcome, &["done", "done.", "failed", "failed."]) {
+                    page.rewrite(index, format!("{task}...{outcome}"), Rank::Detail);
+                }
+            }
+        }
+        Chatter { noise: &["Completed # * with * file(s) remaining*"], ..Chatter::NONE }.read(page);
+    },
+};

@@ -1,0 +1,186 @@
+//! Installers that need no more than a list of their progress lines.
+
+use crate::formats::chatter::{self, Chatter};
+use crate::page::{Page, Rank};
+use crate::recognisers::Recogniser;
+use crate::text::scan::fits;
+
+pub const CHATTERS: &[Chatter] = &[PIP_CHATTER, UV_CHATTER, GO_CHATTER, BUNDLE_CHATTER, APT_CHATTER];
+
+pub const PIP: Recogniser = Recogniser {
+    name: "pip",
+    reads: "pip install",
+    cues: &["\nRequirement already satisfied: ", "\nSuccessfully installed ", ".whl (", ".whl.metadata", ".tar.gz ("],
+    programs: &[],
+    read: read_pip,
+};
+
+const PIP_CHATTER: Chatter = Chatter {
+    noise: &[
+        "  Downloading * (# *)",
+        "Downloading *.whl (# *)",
+        "*Using cached * (# *)",
+        "*━ #/# *B *",
+        "*━━ #/#*",
+        "  Obtaining dependency information for *",
+        "  *: started",
+        "  *: finished with status 'done'",
+        "  * ... done",
+        "  Created wheel for *",
+        "  Stored in directory: *",
+        "  Attempting uninstall: *",
+        "    Found existing installation: *",
+        "    Uninstalling *:",
+        "Requirement already satisfied: * (from *) (*)",
+        "INFO: pip is looking at multiple versions of *",
+        "[notice] A new release of pip *",
+        "[notice] To update, run: *",
+    ],
+    steps: &["Collecting *", "Installing collected packages: *", "Building wheels for collected packages: *"],
+    verdicts: &["Successfully installed *", "Successfully built *", "*Successfully uninstalled *"],
+    ..Chatter::NONE
+};
+
+fn read_pip(page: &Page) {
+    let present = page.open().filter(|(_, line)| fits(line, "Requirement already satisfied: * (from *) (*)"));
+    let present: Vec<usize> = present.map(|(index, _)| index).collect();
+    // With nothing to install, these lines are all that pip says.
+    if let Some((last, earlier)) = present.split_last() {
+        chatter::leave_out(page, earlier, "satisfied requirement");
+        page.keep(*last, Rank::Detail);
+    }
+    PIP_CHATTER.read(page);
+}
+
+pub const UV: Recogniser = Recogniser {
+    name: "uv",
+    reads: "uv and poetry",
+    cues: &["\n Downloaded ", "\nPrepared ", "\nPackage operations: "],
+    programs: &[],
+    read: |page| UV_CHATTER.read(page),
+};
+
+const UV_CHATTER: Chatter = Chatter {
+    noise: &[" Downloaded *", " Downloading *"],
+    steps: &[
+        "Downloading * (#*iB)",
+        "   Building * @ *",
+        "      Built * @ *",
+        "Prepared # package*",
+        "Resolving dependencies...",
+    ],
+    verdicts: &["Installed # package*", "Uninstalled # package*", "Package operations: *"],
+    lists: &["  - Installing ", "  • Installing ", "  - Updating ", "  - Removing "],
+};
+
+pub const GO: Recogniser = Recogniser {
+    name: "go-mod",
+    reads: "go get and go mod",
+    cues: &["\ngo: downloading "],
+    programs: &[],
+    read: |page| {
+        let downloads: Vec<usize> =
+            page.open().filter(|(_, line)| GO_CHATTER.covers(line)).map(|(index, _)| index).collect();
+        chatter::leave_out(page, &downloads[..downloads.len().saturating_sub(1)], "download");
+    },
+};
+
+const GO_CHATTER: Chatter = Chatter { steps: &["go: downloading * v#*"], ..Chatter::NONE };
+
+pub const BUNDLE: Recogniser = Recogniser {
+    name: "bundle",
+    reads: "bundle install and update",
+    cues: &["\nFetching gem metadata ", "\nBundle complete!", "\nBundle updated!", "Bundler cannot continue"],
+    programs: &[],
+    read: |page| BUNDLE_CHATTER.read(page),
+};
+
+const BUNDLE_CHATTER: Chatter = Chatter {
+    noise: &["Use `bundle info [gemname]` to see *"],
+    steps: &[
+        "Fetching gem metadata from *",
+        "Resolving dependencies...*",
+        "Fetching * #*",
+        "Using * #",
+        "Installing * #",
+    ],
+    verdicts: &["Bundle complete!*", "Bundle updated!", "Using * (was *)", "Installing * (was *)*"],
+    ..Chatter::NONE
+};
+
+pub const BREW: Recogniser = Recogniser {
+    name: "brew",
+    reads: "brew install and upgrade",
+    cues: &["\n==> Pouring ", "\n==> Downloading ", "\n==> Fetching "],
+    programs: &[],
+    read: |page| {
+        BREW_CHATTER.read_with(page, |line| line.starts_with('#') && line.trim_start_matches('#').ends_with(".0%"))
+    },
+};
+
+const BREW_CHATTER: Chatter = Chatter {
+    noise: &["*HOMEBREW_NO_ENV_HINTS*", "*HOMEBREW_AUTO_UPDATE_SECS*", "*HOMEBREW_NO_INSTALL_CLEANUP*", "==> Summary"],
+    steps: &[
+        "==> Auto-updating Homebrew...",
+        "==> Fetching *",
+        "==> Downloading *",
+        "Already downloaded: *",
+        "==> Installing *",
+        "==> Pouring *",
+        "==> Running `brew cleanup *",
+    ],
+    verdicts: &["🍺 *", "==> Caveats"],
+    ..Chatter::NONE
+};
+
+pub const APT: Recogniser = Recogniser {
+    name: "apt",
+    reads: "apt and apt-get",
+    cues: &["\nReading package lists", "\nPreparing to unpack ", "\nProcessing triggers for ", "\nGet:1 "],
+    programs: &[],
+    read: read_apt,
+};
+
+const APT_CHATTER: Chatter = Chatter {
+    noise: &[
+        "Reading package lists...*",
+        "Building dependency tree*",
+        "Reading state information...*",
+        "Need to get * of archives.",
+        "Processing triggers for * ...",
+        "(Reading database ...*",
+        "Selecting previously unselected package *",
+        "debconf: delaying package configuration*",
+        "debconf: unable to initialize frontend: *",
+        "debconf: falling back to frontend: *",
+        "update-alternatives: using * in auto mode",
+        "WARNING: apt does not have a stable CLI interface.*",
+    ],
+    steps: &["Get:# *", "Hit:# *", "Preparing to unpack *", "Unpacking * (*) ..."],
+    verdicts: &["Fetched # *B in *", "# upgraded, # newly installed, *"],
+    lists: &["Setting up "],
+};
+/// Up to this many packages are all named with their versions.
+const FEW_PACKAGES: usize = 10;
+
+fn read_apt(page: &Page) {
+    // The list of new packages has the additional ones again.
+    const LISTS: &[&[&str]] = &[
+        &["Suggested packages:", "  *"],
+        &["Recommended packages:", "  *"],
+        &["The following additional packages will be installed:", "  *"],
+    ];
+    chatter::drop_paragraphs(page, LISTS);
+
+    let is_asked_for = |name: &str| page.command.programs().any(|program| program.args.iter().any(|arg| arg == name));
+    let is_dependency = |(index, line): &(usize, &str)| {
+        let name = line.strip_prefix("Setting up ").and_then(|rest| rest.split([' ', ':']).next());
+        // A line ahead of anything else says whose message that is.
+        name.is_some_and(|name| !is_asked_for(name)) && page.line(index + 1).starts_with("Setting up ")
+    };
+    let dependencies: Vec<usize> = page.open().filter(is_dependency).map(|(index, _)| index).collect();
+    if dependencies.len() > FEW_PACKAGES {
+        chatter::leave_out(page, &dependencies, "set-up line");
+    }
+    APT_CHATTER.read(page);
+}

@@ -1,0 +1,120 @@
+//! How diagnostics and progress are regrouped, and where they must be left alone.
+
+mod support;
+
+use support::{names_log, numbered, result, survives};
+
+fn unused(count: usize) -> String {
+    numbered(count, |n| format!("src/engine/part_{n}.zig:{n}:5: warning: this value is computed but never used"))
+}
+
+fn position(text: &str, part: &str) -> usize {
+    text.find(part).unwrap_or_else(|| panic!("no {part:?} in\n{text}"))
+}
+
+#[test]
+fn an_unknown_tool_has_its_errors_first_and_each_message_once() {
+    let output = unused(20) + "src/main.zig:7:1: error: expected a type\n21 problems\n";
+    let text = result("./check", 1, output);
+    assert!(position(&text, "expected a type") < position(&text, "never used"));
+    assert_eq!(text.matches("never used").count(), 1);
+    assert!(survives("src/engine/part_13.zig:13", &text));
+    assert!(text.ends_with("21 problems\n"), "{text}");
+}
+
+#[test]
+fn each_step_of_a_script_keeps_its_own_findings() {
+    let text = result("./compare", 0, format!("before\n{0}\nafter\n{0}", unused(12)));
+    let (before, after) = text.split_once("after\n").unwrap();
+    assert!(survives("part_9.zig:9", before) && survives("part_9.zig:9", after), "{text}");
+}
+
+#[test]
+fn a_message_stays_above_the_line_that_may_continue_it() {
+    let output = unused(12) + "src/main.zig:7:1: error: these files import each other\na.zig -> b.zig\n";
+    assert!(result("./check", 1, output).contains("import each other\na.zig -> b.zig\n"));
+}
+
+#[test]
+fn a_diagnostic_said_twice_is_counted() {
+    let text = result("make", 0, unused(12).repeat(2));
+    assert!(text.contains("[12 repeats left out]") && text.contains("[12 places]") && names_log(&text), "{text}");
+}
+
+#[test]
+fn crlf_gives_the_same_result() {
+    assert_eq!(result("./check", 1, unused(20).replace('\n', "\r\n")), result("./check", 1, unused(20)));
+}
+
+#[test]
+fn errors_outlast_warnings_that_do_not_fit() {
+    let warnings = |from| numbered(400, |n| format!("lib/a{n}.c:3:1: warning: unused variable ‘v{}’", from + n));
+    let output = warnings(0) + "lib/z.c:9:2: error: expected ‘;’\n" + &warnings(400) + "make: *** [all] Error 1\n";
+    let text = result("make", 2, output);
+    assert!(text.len() <= 10_000 && text.contains("lib/z.c:9:2: error") && text.contains("Error 1"), "{text}");
+}
+
+#[test]
+fn search_hits_that_look_like_diagnostics_keep_their_own_text() {
+    let hits = numbered(30, |n| format!("notes/build.txt:{n}: error: the same text"));
+    assert_eq!(result("grep -rn error notes", 0, hits).matches("the same text").count(), 30);
+}
+
+#[test]
+fn numbered_lines_that_nothing_points_at_stay() {
+    let output = unused(12) + "src/main.zig:7:1: error: no such column\n1 | name\n2 | price\n";
+    let text = result("./check", 1, output);
+    assert!(text.contains("1 | name") && text.contains("2 | price"), "{text}");
+}
+
+#[test]
+fn the_step_at_which_a_run_stopped_or_spoke_stays() {
+    let steps = numbered(40, |n| format!("[{n}/90] Building C object src/part_{n}.o"));
+    let last = steps.lines().last().unwrap();
+    assert!(result("ninja", 143, &steps).contains(last));
+    let text = result("ninja", 1, format!("{steps}Killed\n{}", steps.replace("part", "other")));
+    assert!(text.contains(&format!("{last}\nKilled\n")) && !text.contains("part_20"), "{text}");
+}
+
+#[test]
+fn commands_that_make_was_asked_to_print_stay() {
+    let commands = numbered(30, |n| format!("cc -O2 -c -o part_{n}.o part_{n}.c"));
+    assert!(!result("make", 0, &commands).contains("part_20.c"));
+    for line in ["make -n", "make V=1", "make | grep O2"] {
+        assert!(result(line, 0, &commands).contains("part_20.c"), "{line}");
+    }
+}
+
+#[test]
+fn npm_ls_of_one_package_keeps_everyone_who_needs_it() {
+    let tree = numbered(30, |n| format!("├─┬ user-{n}@1.0.0\n│ └── ms@2.1.3 deduped"));
+    assert_eq!(result("npm ls ms", 0, &tree).matches("ms@2.1.3").count(), 30);
+    assert!(result("npm ls --all", 0, &tree).contains("[30 deduped mentions left out]"));
+}
+
+#[test]
+fn a_deprecation_for_security_keeps_its_reason() {
+    let output = numbered(12, |n| format!("npm warn deprecated old-{n}@1.0.0: This package is no longer supported"))
+        + "npm warn deprecated risky@2.0.0: Has a security flaw, use 2.0.1\nadded 90 packages in 3s\n";
+    let text = result("npm install", 0, output);
+    assert!(text.contains("old-7@1.0.0") && text.contains("use 2.0.1") && !text.contains("no longer"), "{text}");
+}
+
+#[test]
+fn apt_names_the_package_that_was_asked_for_among_many() {
+    let setups = numbered(40, |n| format!("Setting up lib{n}:amd64 (1.{n}-2) ..."));
+    let text = result("apt-get install -y lib17", 0, format!("Reading package lists...\n{setups}"));
+    assert!(text.contains("lib17:amd64 (1.17-2)") && !text.contains("lib18"), "{text}");
+}
+
+#[test]
+fn a_document_inside_a_plan_stays_exact() {
+    let document = "            key     = one\n\n          -     nested  = two\n          +     nested  = three\n";
+    let refresh = numbered(20, |n| format!("local_file.part_{n}: Refreshing state... [id={n}]"));
+    let plan = format!(
+        "{refresh}  # local_file.a will be updated in-place\n  ~ resource \"local_file\" \"a\" {{\n      \
+         ~ content = <<-EOT\n{document}        EOT\n    }}\n\nPlan: 0 to add, 1 to change, 0 to destroy.\n"
+    );
+    let text = result("tofu plan", 0, plan);
+    assert!(text.contains(document) && !text.contains("Refreshing"), "{text}");
+}
