@@ -23,11 +23,14 @@
           ;;
       esac
     elif [[ $__bash_diet_line == *__CODEX_SNAPSHOT* ]]; then
-      # Codex restores its snapshot, then replaces this shell by one that has the bare command.
-      __bash_diet_call=:::
-    elif [[ -n $__bash_diet_line && $__bash_diet_call != "${BASH_DIET_CALL-}" && ${CLAUDE_PID-} != "$PPID" ]]; then
+      # Codex restores its snapshot, then replaces this shell by one with the bare command: the same process id.
+      __bash_diet_call=$__bash_diet_call@$$
+    elif [[ -z $__bash_diet_line || ${CLAUDE_PID-} == "$PPID" ]]; then
+      # A script, or one of Claude Code's hooks and servers.
+      \builtin :
+    elif [[ ${BASH_DIET_CALL-} == "$__bash_diet_call@$$" || ${BASH_DIET_CALL-}@ != "$__bash_diet_call"@* ]]; then
       case $__bash_diet_call in
-        1:* | *:?*:*:* | *:*:1:* | *:"$PPID") __bash_diet_way=relay ;;
+        1:* | *:?*:*:* | *:*:1:* | */"$PPID") __bash_diet_way=relay ;;
       esac
     fi
 

@@ -94,7 +94,7 @@ impl Call {
             Some(streamed) => (FOLD_TO_STREAMING, streamed.other_bytes, streamed.lines.as_slice()),
             None => (FOLD_TO, 0, [].as_slice()),
         };
-        let whole = self.agent.delivers_whole(self, status);
+        let whole = self.agent.delivers_whole(self, status, recording.head());
         let limits = condense::Limits {
             whole: whole.saturating_sub(spent),
             fold_to: fold_to.min(whole).saturating_sub(spent),

@@ -34,9 +34,8 @@ impl Shell {
             Shell::Bash => include_str!("../shell/start.bash"),
             Shell::Zsh => include_str!("../shell/start.zsh"),
         };
-        let source = include_str!("../shell/choose.sh").lines().chain(start.lines());
-        let code: Vec<&str> = source.filter(|line| !line.is_empty() && !line.trim_start().starts_with('#')).collect();
-        format!("# The bash-diet preamble, printed by `bash-diet init {}`.\n{}\n", self.name(), code.join("\n"))
+        let code = [include_str!("../shell/choose.sh"), start].map(without_comments).join("\n");
+        format!("# The bash-diet preamble, printed by `bash-diet init {}`.\n{code}\n", self.name())
             .replace("@RELAY_HINTS@", &RELAY_HINTS.join(" | "))
             .replace("@ALWAYS@", ALWAYS)
             .replace("@SMALL@", &SMALL.to_string())
@@ -47,12 +46,35 @@ impl Shell {
     pub fn installed_preamble(self) -> PathBuf {
         home::shell_dir().join(format!("preamble.{}", self.name()))
     }
+
+    /// The file that this shell reads at its start under `BASH_ENV` or `ZDOTDIR`.
+    pub fn startup_file(self) -> PathBuf {
+        home::shell_dir().join(if self == Shell::Bash { "env.bash" } else { ".zshenv" })
+    }
+
+    /// Its content: the preamble, then the user's own start-up file.
+    fn startup(self, preamble: &str) -> String {
+        let source = match self {
+            Shell::Bash => include_str!("../shell/env.bash"),
+            Shell::Zsh => include_str!("../shell/env.zsh"),
+        };
+        without_comments(source).replace("@PREAMBLE@\n", preamble) + "\n"
+    }
 }
 
-/// Brings both installed preambles up to date.
+/// Brings the installed preambles and start-up files up to date.
 pub fn install(binary: &Path) -> io::Result<()> {
     files::create_private_dirs(&home::shell_dir())?;
-    Shell::ALL.iter().try_for_each(|shell| files::replace(&shell.installed_preamble(), shell.preamble(binary), 0o600))
+    Shell::ALL.iter().try_for_each(|shell| {
+        let preamble = shell.preamble(binary);
+        files::replace(&shell.startup_file(), shell.startup(&preamble), 0o600)?;
+        files::replace(&shell.installed_preamble(), preamble, 0o600)
+    })
+}
+
+fn without_comments(source: &str) -> String {
+    let is_code = |line: &&str| !line.is_empty() && !line.trim_start().starts_with('#');
+    source.lines().filter(is_code).collect::<Vec<_>>().join("\n")
 }
 
 /// A path as one shell word on one line, in bash and zsh alike, whatever bytes it holds.

@@ -1,6 +1,13 @@
 //! The coding agents that we know: how to tell them apart, what they deliver, and how to set them up.
 
 pub mod claude;
+mod codex;
+pub mod gemini;
+pub mod opencode;
+mod startup;
+mod user_file;
+
+use std::path::PathBuf;
 
 use crate::call::Call;
 use crate::cmd::doctor::Findings;
@@ -9,11 +16,8 @@ use crate::store::installed::Installed;
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Agent {
     Claude,
-    #[value(skip)]
     Codex,
-    #[value(skip)]
     Gemini,
-    #[value(skip)]
     Opencode,
     #[value(skip)]
     Unknown,
@@ -43,23 +47,58 @@ impl Agent {
     }
 
     pub fn install(self, installed: &mut Installed) -> anyhow::Result<()> {
-        claude::plugin::install(installed)
+        match self {
+            Agent::Claude => claude::plugin::install(installed),
+            Agent::Codex => codex::install(installed),
+            Agent::Gemini => gemini::install(installed),
+            Agent::Opencode => opencode::install(installed),
+            Agent::Unknown => Ok(()),
+        }
     }
 
-    pub fn uninstall(self, _installed: &mut Installed) -> anyhow::Result<()> {
-        claude::plugin::uninstall()
+    pub fn uninstall(self, installed: &mut Installed) -> anyhow::Result<()> {
+        match self {
+            Agent::Claude => claude::plugin::uninstall(),
+            Agent::Codex => codex::uninstall(installed),
+            Agent::Gemini => gemini::uninstall(installed),
+            Agent::Opencode => opencode::uninstall(),
+            Agent::Unknown => Ok(()),
+        }
     }
 
     pub fn check(self, findings: &mut Findings) {
-        claude::doctor::check(findings);
+        match self {
+            Agent::Claude => claude::doctor::check(findings),
+            Agent::Codex => codex::check(findings),
+            Agent::Gemini => gemini::check(findings),
+            Agent::Opencode => opencode::check(findings),
+            Agent::Unknown => {}
+        }
     }
 
-    /// How many bytes of this call's output would reach the model uncut.
-    pub fn delivers_whole(self, call: &Call, status: i32) -> usize {
+    /// A folder below which the model's file tools may read without asking the user.
+    pub fn readable_folder(self) -> Option<PathBuf> {
+        match self {
+            Agent::Claude => claude::folders::project(),
+            Agent::Gemini => gemini::readable_folder(),
+            Agent::Opencode => Some(opencode::readable_folder()),
+            Agent::Codex | Agent::Unknown => None,
+        }
+    }
+
+    /// The same for every agent and project.
+    pub fn all_readable_folders() -> impl Iterator<Item = PathBuf> {
+        claude::folders::all_projects().chain(gemini::readable_folders()).chain([opencode::readable_folder()])
+    }
+
+    /// How many bytes of this call's output, which begins with `head`, would reach the model uncut.
+    pub fn delivers_whole(self, call: &Call, status: i32, head: &[u8]) -> usize {
         match self {
             Agent::Claude => claude::limits::delivers_whole(call, status),
-            Agent::Codex | Agent::Gemini => 40_000,
-            Agent::Opencode => 51_200,
+            Agent::Codex => codex::delivers_whole(),
+            Agent::Gemini => 40_000,
+            // It also stops at 2,000 lines.
+            Agent::Opencode => memchr::memchr_iter(b'\n', head).nth(1_998).map_or(51_200, |end| end.min(51_200)),
             Agent::Unknown => 30_000,
         }
     }

@@ -42,3 +42,9 @@ fn is_same_file(one: impl AsFd, other: impl AsFd) -> bool {
     let identity = |file: BorrowedFd| rustix::fs::fstat(file).ok().map(|found| (found.st_dev, found.st_ino));
     identity(one.as_fd()).is_some_and(|one| Some(one) == identity(other.as_fd()))
 }
+
+/// None unless stdout is a regular file.
+fn size_of_stdout() -> Option<u64> {
+    let found = rustix::fs::fstat(io::stdout()).ok()?;
+    rustix::fs::FileType::from_raw_mode(found.st_mode).is_file().then_some(found.st_size as u64)
+}

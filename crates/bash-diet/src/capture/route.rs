@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use condense::{Command, Program};
 
 use super::relay;
-use crate::agents::{Agent, claude};
+use crate::agents::{Agent, claude, gemini};
 use crate::call::{Call, Way, shielded};
 
 /// `needs-relay LINE`: succeeds if capture in place cannot serve this line of Claude Code.
@@ -46,9 +46,13 @@ fn describe(project: &OsString, shell: &[OsString]) -> Option<Call> {
     let line = shell.iter().skip_while(|word| *word != "-c").nth(1)?.to_string_lossy();
     let (agent, command) = match claude::line::parse(&line) {
         Some(line) => (Agent::Claude, line.command),
-        None => (Agent::from_env(), line.into_owned()),
+        None => (Agent::from_env(), gemini::command_in(&line).unwrap_or(&line).to_owned()),
     };
-    if std::io::stdout().is_terminal() && agent != Agent::Gemini {
+    // Only Gemini gives every command a terminal. Elsewhere one belongs to a person, or to a model that wants to type.
+    let is_interactive = std::io::stdout().is_terminal() && agent != Agent::Gemini;
+    // These agents read pipes, so a file is a redirection by some shell between them and this one.
+    let is_redirected = !matches!(agent, Agent::Claude | Agent::Unknown) && super::size_of_stdout().is_some();
+    if is_interactive || is_redirected {
         return None;
     }
     let cwd = std::env::current_dir().unwrap_or_default();

@@ -59,7 +59,7 @@ pub fn record(call: &Call, recording: &mut Recording, status: i32, shortened: Op
     let log = shortened.as_ref().filter(|result| result.names_log).and_then(|_| recording.log_path());
     let log = log.and_then(Path::file_stem).map(|name| name.to_string_lossy().into_owned());
     tell(call, || {
-        let before = || delivered(call, status, size);
+        let before = || delivered(call, status, size, recording.head());
         let read_back = || Some(shortened.as_ref().map_or_else(before, |result| result.chars));
         // Condensing a log saves nothing: without us, nobody would have opened it.
         revisit(call, read_back).or_else(|| {
@@ -81,7 +81,9 @@ pub fn record(call: &Call, recording: &mut Recording, status: i32, shortened: Op
 /// Records a call whose output passes raw, if it goes back to an earlier result. `ended` is its status and its size
 /// in bytes, where those are known.
 pub fn record_raw(call: &Call, ended: Option<(i32, u64)>) {
-    tell(call, || revisit(call, || ended.map(|(status, bytes)| delivered(call, status, Size { bytes, chars: bytes }))));
+    tell(call, || {
+        revisit(call, || ended.map(|(status, bytes)| delivered(call, status, Size { bytes, chars: bytes }, &[])))
+    });
 }
 
 /// The number of characters in UTF-8 text, without the blank end that clients drop.
@@ -127,9 +129,9 @@ fn revisit(call: &Call, read_back: impl FnOnce() -> Option<u64>) -> Option<Notic
     Some(Notice::Revisit(Revisit { origin, via, target, read_back: read_back() }))
 }
 
-/// How many characters of a raw output the client passes on.
-fn delivered(call: &Call, status: i32, size: Size) -> u64 {
-    let whole = call.agent.delivers_whole(call, status) as u64;
+/// How many characters of a raw output that begins with `head` the client passes on.
+fn delivered(call: &Call, status: i32, size: Size, head: &[u8]) -> u64 {
+    let whole = call.agent.delivers_whole(call, status, head) as u64;
     match call.agent == Agent::Claude && !claude::limits::is_error(&call.command, status) {
         true if size.bytes > whole => size.chars.min(claude::limits::PREVIEW),
         _ => size.chars.min(whole),

@@ -9,9 +9,9 @@ use std::time::{Duration, SystemTime};
 
 use rustix::fs::Access;
 
-use crate::agents::{Agent, claude};
+use crate::agents::Agent;
 
-/// The name of our folder within a Claude Code project's temporary one.
+/// The name of our folder within one that an agent may read.
 const FOLDER: &str = "bash-diet";
 
 /// Every result that names a log pays for its name, so it is short: 30 random bits.
@@ -51,7 +51,7 @@ impl LogStore {
 
     /// The folder that the agent can read without asking its user.
     pub fn preferred_folder(&self) -> Option<PathBuf> {
-        (self.agent == Agent::Claude).then(claude::folders::project).flatten().map(|project| project.join(FOLDER))
+        self.agent.readable_folder().filter(|folder| is_own_folder(folder)).map(|folder| folder.join(FOLDER))
     }
 
     /// Applies retention after the log at `path` was written.
@@ -86,7 +86,7 @@ fn shared_folder() -> PathBuf {
 }
 
 pub fn all_folders() -> Vec<PathBuf> {
-    claude::folders::all_projects().map(|project| project.join(FOLDER)).chain([shared_folder()]).collect()
+    Agent::all_readable_folders().map(|folder| folder.join(FOLDER)).chain([shared_folder()]).collect()
 }
 
 fn list(folders: impl IntoIterator<Item = PathBuf>) -> Vec<StoredLog> {

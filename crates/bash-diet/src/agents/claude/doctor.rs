@@ -9,6 +9,7 @@ use serde_json::Value;
 
 use super::plugin;
 use crate::cmd::doctor::{Findings, REINSTALL, trial};
+use crate::preamble::Shell;
 use crate::store::files;
 
 /// Other tools that shorten shell output, as they appear in a hook's command or a plugin's name.
@@ -19,8 +20,8 @@ pub fn check(findings: &mut Findings) {
         None => findings.ok(format!("Claude Code plugin in {}", plugin::dir().display())),
         Some(file) => findings.fail(format!("{} is missing or from another version", file.display()), REINSTALL),
     }
-    for shell in trial::shells() {
-        findings.trial(format!("Claude Code with {}", shell.display()), round_trip(&shell));
+    for shell in trial::find(&Shell::ALL) {
+        findings.trial(format!("Claude Code with {}", shell.display()), round_trip(&shell), REINSTALL);
     }
     for file in super::settings_files(&std::env::current_dir().unwrap_or_default())
         .iter()

@@ -5,8 +5,8 @@
 use std::os::fd::AsFd;
 use std::path::{Path, PathBuf};
 
-use crate::store::home;
 use crate::store::logs::is_own_folder;
+use crate::store::{files, home};
 
 /// The file that the client opened for this call, if that is still our stdout.
 pub fn output_file() -> Option<PathBuf> {
@@ -29,7 +29,7 @@ pub fn project() -> Option<PathBuf> {
         })
         .or_else(|| {
             let session = std::env::var_os("CLAUDE_CODE_SESSION_ID").filter(|id| !id.is_empty())?;
-            projects_in(root()).find(|project| project.join(&session).is_dir())
+            files::entries(root()).find(|project| project.join(&session).is_dir())
         })
         .filter(|project| project.parent().is_some_and(is_own_folder))
 }
@@ -45,7 +45,7 @@ pub fn all_projects() -> impl Iterator<Item = PathBuf> {
         .filter(|root| is_own_folder(root))
         .filter_map(|root| root.canonicalize().ok())
         .collect();
-    roots.into_iter().flat_map(projects_in)
+    roots.into_iter().flat_map(files::entries)
 }
 
 fn root_name() -> String {
@@ -56,10 +56,6 @@ fn root() -> PathBuf {
     let temp = home::from_env("CLAUDE_CODE_TMPDIR").unwrap_or_else(home::temp);
     // In the sandbox, the temporary folder is the root itself.
     if temp.ends_with(root_name()) { temp } else { temp.join(root_name()) }
-}
-
-fn projects_in(root: PathBuf) -> impl Iterator<Item = PathBuf> {
-    std::fs::read_dir(root).into_iter().flatten().flatten().map(|entry| entry.path())
 }
 
 #[cfg(target_os = "macos")]

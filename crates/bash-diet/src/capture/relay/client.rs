@@ -5,7 +5,7 @@ use std::io::{self, Seek, SeekFrom};
 use std::os::fd::{AsFd, BorrowedFd};
 
 use rustix::event::{PollFd, PollFlags, Timespec};
-use rustix::fs::{FileType, OFlags};
+use rustix::fs::OFlags;
 use rustix::io::Errno;
 
 use crate::recording::{CHUNK, Stream};
@@ -104,8 +104,7 @@ impl Client {
 
     /// If both streams go to one regular file: where in it our output will begin.
     pub fn start_in_file(&self) -> Option<u64> {
-        let found = rustix::fs::fstat(io::stdout()).ok().filter(|_| self.merged)?;
-        (FileType::from_raw_mode(found.st_mode) == FileType::RegularFile).then_some(found.st_size as u64)
+        crate::capture::size_of_stdout().filter(|_| self.merged)
     }
 
     /// Replaces all that we wrote to that file, unless someone else has written to it too.

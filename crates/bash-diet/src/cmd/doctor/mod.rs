@@ -35,11 +35,11 @@ impl Findings {
     }
 
     /// Reports the outcome of sending [`trial::SCRIPT`] through a preamble.
-    pub fn trial(&mut self, route: String, outcome: anyhow::Result<()>) {
+    pub fn trial(&mut self, route: String, outcome: anyhow::Result<()>, fix: &str) {
         match outcome {
             Ok(()) => self.ok(format!("{route}: a long failure came back condensed, with its status and log")),
             Err(error) if self.failed => self.fail(format!("{route}: {error:#}"), "see the failure above"),
-            Err(error) => self.fail(format!("{route}: {error:#}"), REINSTALL),
+            Err(error) => self.fail(format!("{route}: {error:#}"), fix),
         }
     }
 }

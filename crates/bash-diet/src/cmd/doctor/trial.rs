@@ -13,12 +13,12 @@ use crate::store::home;
 pub const SCRIPT: &str = "for i in {1..4000}; do echo \"checked item $i of 4000\"; \
     if [[ $i == 2000 ]]; then echo \"error: the trial broke\"; fi; done; exit 11";
 
-/// The first bash and the first zsh on PATH.
-pub fn shells() -> Vec<PathBuf> {
+/// The first of each of `shells` on PATH.
+pub fn find(shells: &[Shell]) -> Vec<PathBuf> {
     let path = std::env::var_os("PATH").unwrap_or_default();
     let find =
         |shell: &Shell| std::env::split_paths(&path).map(|dir| dir.join(shell.name())).find(|file| file.is_file());
-    Shell::ALL.iter().filter_map(find).collect()
+    shells.iter().filter_map(find).collect()
 }
 
 /// A program that sees no agent's variables, and whose logs go into `scratch`.

@@ -1,0 +1,121 @@
+"""What the model reads in the real Codex, Gemini CLI and opencode."""
+
+import re
+
+from clients import LONG, ClientTest, Codex, Gemini, Opencode, named_log
+from model import Tool
+
+
+def output_of(result):
+    """The result without what the client says differently each time."""
+    return re.sub(r"(Chunk ID|Wall time|Process Group PGID|Background PIDs): .*\n", "", result.text)
+
+
+class EveryAgent:
+    """A subclass gives `kind`, the `status` line that its model reads, and `read`, its way to open a log."""
+
+    extra = ()
+
+    def test_a_long_failure_arrives_short_and_its_log_opens(self):
+        client = self.start(self.kind)
+        steps = [f"{LONG}; exit 11", lambda results: self.read(str(named_log(results[0])))]
+        failure, log = client.run(*steps, extra=self.extra)
+        self.assert_long_is_condensed(failure, 6000)
+        self.assertIn(self.status, failure.text)
+        self.assertIn("checked item 1999 of 4000", log.text)
+        self.assertEqual(client.notes(), 1)
+        self.assertIn("checked item 1999 of 4000", client.diet("show"))
+
+    def test_small_commands_are_unchanged_and_a_server_is_no_slower(self):
+        commands = [
+            "echo hello",
+            "no-such-program",
+            "x=$(bash -c 'seq 9000'); echo ${#x}; exit 3",
+            "seq 1500 # bash-diet:raw",
+            "sleep 5 & echo started",
+        ]
+        client = self.start(self.kind, install=False)
+        *without, slow = client.run(*commands, extra=self.extra)
+        client.install()
+        *ours, server = client.run(*commands, extra=self.extra)
+        self.assertEqual(list(map(output_of, ours)), list(map(output_of, without)))
+        self.assertIn("started", server.text)
+        self.assertLess(server.seconds, max(slow.seconds, 4))
+
+    def test_the_users_bash_env_still_runs(self):
+        client = self.start(self.kind, install=False)
+        client.write("mine", "mine() { echo chained; }")
+        self.set_bash_env(client, "$HOME/mine")
+        client.install()
+        (result,) = client.run(f"mine; {LONG}", extra=self.extra)
+        self.assertIn("chained", result.text)
+        self.assert_long_is_condensed(result, 6000)
+
+
+class InCodex(EveryAgent, ClientTest):
+    kind, status, extra = Codex, "exited with code 11", ("--sandbox", "workspace-write")
+
+    def read(self, path):
+        return f"sed -n 1995,2005p '{path}'"
+
+    def set_bash_env(self, client, path):
+        client.write(".codex/config.toml", f"[shell_environment_policy.set]\nBASH_ENV = '{path}'\n")
+
+    def test_zsh_a_plain_sh_and_a_terminal(self):
+        zsh, nested, terminal = self.start(Codex).run(
+            Tool("exec_command", {"cmd": LONG, "shell": "zsh"}),
+            Tool("exec_command", {"cmd": "bash -c 'seq 9000' | wc -l", "shell": "sh"}),
+            Tool("exec_command", {"cmd": "test -t 1 && seq 1600", "tty": True}),
+            extra=("--sandbox", "danger-full-access"),
+        )
+        self.assert_long_is_condensed(zsh, 6000)
+        self.assertTrue(nested.text.endswith("\n9000\n"), nested.text)
+        self.assertIn("\r\n1500\r\n", terminal.text)
+
+    def test_in_the_read_only_sandbox_nothing_is_left_out(self):
+        (result,) = self.start(Codex).run(LONG, extra=("--sandbox", "read-only"))
+        self.assertIn("Total output lines: 4001\n", result.text)
+
+    def test_a_result_fits_the_configured_limit(self):
+        codex = self.start(Codex, install=False)
+        codex.write(".codex/config.toml", "tool_output_token_limit = 1000\n")
+        codex.install()
+        (result,) = codex.run("seq 1200", extra=self.extra)
+        self.assertRegex(result.text, r"(?s)Output:\n1\n.*\n1200\n\[full output: ")
+        self.assertNotIn("truncated", result.text)
+
+    def test_a_slow_commands_first_lines_arrive_before_its_end(self):
+        slow = Tool("exec_command", {"cmd": "echo ready; sleep 20", "yield_time_ms": 4000})
+        (result,) = self.start(Codex).run(slow, extra=self.extra)
+        self.assertRegex(result.text, r"(?s)Process running.*\nready\n")
+
+
+class InGemini(EveryAgent, ClientTest):
+    kind, status = Gemini, "Exit Code: 11"
+
+    def read(self, path):
+        return Tool("read_file", {"file_path": path, "start_line": 1995, "end_line": 2005})
+
+    def set_bash_env(self, client, path):
+        client.write(".gemini/.env", f"BASH_ENV={path}\n")
+
+    def test_withheld_output_is_not_taken_for_silence(self):
+        gemini = self.start(Gemini, settings={"tools": {"shell": {"inactivityTimeout": 5}}})
+        (result,) = gemini.run(f"{LONG}; for i in {{1..40}}; do echo more; sleep 0.2; done; echo 'the end'")
+        self.assertIn("the end", result.text)
+        self.assert_long_is_condensed(result, 6200)
+
+
+class InOpencode(EveryAgent, ClientTest):
+    kind, status = Opencode, "[exit status 11]"
+
+    def read(self, path):
+        return Tool("read", {"filePath": path, "offset": 1995, "limit": 10})
+
+    def set_bash_env(self, client, path):
+        client.env["BASH_ENV"] = path
+
+    def test_zsh_and_the_limit_on_lines(self):
+        long, many = self.start(Opencode, shell="zsh").run(LONG, "seq 2100")
+        self.assert_long_is_condensed(long, 6000)
+        self.assertRegex(many.text, r"(?s)^1\n.*\n2100\n\[full output: ")
