@@ -15,7 +15,7 @@ use crate::store::settings::Settings;
 pub const SMALL: usize = condense::SMALL_OUTPUT;
 
 /// The size that unknown output folds to when the result replaces all of it.
-const FOLD_TO: usize = 4_000;
+pub const FOLD_TO: usize = 4_000;
 
 /// The same for a result that follows a streamed head, which counts towards it.
 const FOLD_TO_STREAMING: usize = 6_000;

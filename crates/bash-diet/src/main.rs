@@ -4,7 +4,6 @@ mod agents;
 mod call;
 mod capture;
 mod cmd;
-#[allow(dead_code, reason = "the reports that read the ledger follow")]
 mod ledger;
 mod preamble;
 mod recording;

@@ -6,6 +6,7 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
 use serde_json::{Value, json};
+use support::reports::fields;
 use support::{BINARY, LONG, User, files_below, long_output, named_log, quote, shells, text, with_input};
 
 const PASSING: &str = "echo 'running 90 tests'; for i in {1..90}; do echo \"test parser::case_$i ... ok\"; done; \
@@ -18,10 +19,6 @@ fn days(user: &User) -> Vec<std::path::PathBuf> {
 fn entries(user: &User) -> Vec<Value> {
     let lines: String = days(user).iter().map(|day| fs::read_to_string(day).unwrap()).collect();
     lines.lines().filter_map(|line| serde_json::from_str(line).ok()).collect()
-}
-
-fn fields(entry: &Value, names: &[&str]) -> Value {
-    names.iter().map(|name| entry[name].clone()).collect()
 }
 
 fn statusline(user: &User) -> String {

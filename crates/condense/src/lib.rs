@@ -20,6 +20,7 @@ mod text;
 pub use command::{Command, Pipeline, Program};
 pub use condenser::Condenser;
 pub use inspect::{Claim, explain, unclaimed_lines};
+pub use recognisers::family;
 
 /// Output shorter than this many bytes is changed only by a user's rule.
 pub const SMALL_OUTPUT: usize = 500;

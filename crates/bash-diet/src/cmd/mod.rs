@@ -1,8 +1,12 @@
 //! The commands that people type.
 
+mod cost;
+mod discover;
 pub mod doctor;
 mod filter;
+mod gain;
 mod install;
+mod learn;
 mod opened;
 mod run;
 mod show;
@@ -42,6 +46,14 @@ enum Action {
     Run(run::Args),
     /// Condense stdin as it would be for Claude Code
     Filter(filter::Args),
+    /// Show what was saved, and how often the agent went back for it
+    Gain(gain::Args),
+    /// Estimate this session's spend, and what was kept off it
+    Cost(cost::Args),
+    /// Replay past sessions to see what would have been saved
+    Discover(discover::Args),
+    /// Find commands that the agent got wrong and then corrected
+    Learn(learn::Args),
     /// Print the session's saving, for a status line of your own
     Statusline(statusline::Args),
     /// Record that a Read or Grep opened a log
@@ -76,6 +88,10 @@ fn dispatch(action: Action) -> anyhow::Result<ExitCode> {
         Action::Show(args) => return show::run(&args),
         Action::Run(args) => return Ok(run::run(args)),
         Action::Filter(args) => filter::run(args)?,
+        Action::Gain(args) => gain::run(&args)?,
+        Action::Cost(args) => cost::run(&args)?,
+        Action::Discover(args) => discover::run(&args)?,
+        Action::Learn(args) => learn::run(&args)?,
         Action::Statusline(args) => statusline::run(args)?,
         Action::Opened(args) => opened::run(args)?,
         Action::Init { shell } => io::stdout().write_all(shell.preamble(&std::env::current_exe()?).as_bytes())?,

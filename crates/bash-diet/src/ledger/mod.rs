@@ -5,6 +5,7 @@
 
 pub mod backoff;
 pub mod book;
+pub mod catch_up;
 pub mod entry;
 mod notice;
 pub mod pending;
@@ -17,6 +18,7 @@ pub mod totals;
 pub mod trips;
 
 use std::path::Path;
+use std::time::Duration;
 
 use jiff::Timestamp;
 
@@ -84,6 +86,12 @@ pub fn record_raw(call: &Call, ended: Option<(i32, u64)>) {
     tell(call, || {
         revisit(call, || ended.map(|(status, bytes)| delivered(call, status, Size { bytes, chars: bytes }, &[])))
     });
+}
+
+/// The work that no call waits for, done as a session starts: late entries, and retention.
+pub fn maintain() {
+    catch_up::run(Duration::from_secs(2 * 24 * 60 * 60));
+    book::tidy();
 }
 
 /// The number of characters in UTF-8 text, without the blank end that clients drop.

@@ -1,13 +1,21 @@
 //! What counts as one project.
 
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use crate::store::home;
 
-/// The repository that holds `folder`, or else `folder`. A home kept under version control is not one project.
+const STICKY: u32 = 0o1000;
+
+/// The repository that holds `folder`, or else `folder`. A `.git` in the home folder, or in one that all users
+/// share such as `/tmp`, does not make one project of everything below it.
 pub fn of(folder: &Path) -> PathBuf {
     let (folder, home) = (folder.canonicalize().unwrap_or_else(|_| folder.to_owned()), home::user());
-    let root = folder.ancestors().take_while(|above| *above != home).find(|above| above.join(".git").exists());
+    let is_shared = |above: &Path| above.metadata().is_ok_and(|found| found.mode() & STICKY != 0);
+    let root = folder
+        .ancestors()
+        .take_while(|above| *above != home && !is_shared(above))
+        .find(|above| above.join(".git").exists());
     // JSON cannot hold a name that is not UTF-8.
     root.unwrap_or(&folder).to_string_lossy().into_owned().into()
 }

@@ -16,6 +16,12 @@ pub struct Totals {
 }
 
 impl Totals {
+    pub fn of(event: &Event) -> Totals {
+        let mut totals = Totals::default();
+        totals.add(event);
+        totals
+    }
+
     pub fn add(&mut self, event: &Event) {
         match event {
             Event::Result(outcome) => {

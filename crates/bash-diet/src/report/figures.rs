@@ -24,6 +24,22 @@ pub fn count(number: u64, noun: &str) -> String {
     format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
 }
 
+/// `4.2%`, `61%`; a share short of the whole never rounds up to it.
+pub fn percent(part: f64, whole: f64) -> String {
+    match 100.0 * part / whole {
+        share if !share.is_finite() => "-".to_owned(),
+        share if share > 99.0 && share < 100.0 => format!("{:.1}%", (share * 10.0).floor() / 10.0),
+        share if share != 0.0 && share.abs() < 9.95 => format!("{share:.1}%"),
+        share => format!("{share:.0}%"),
+    }
+}
+
+/// `$12.40`, `-$0.0031`
+pub fn dollars(amount: f64) -> String {
+    let decimals = if amount != 0.0 && amount.abs() < 0.1 { 4 } else { 2 };
+    format!("{}${:.decimals$}", if amount < 0.0 { "-" } else { "" }, amount.abs())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -32,5 +48,6 @@ mod tests {
     fn numbers_keep_their_sign_and_round_into_the_next_unit() {
         assert_eq!([0, 999, -1_000, 1_234_567].map(grouped), ["0", "999", "-1,000", "1,234,567"]);
         assert_eq!([999, 1_240, -9_990, 48_400, 999_900].map(short), ["999", "1.2k", "-10k", "48k", "1.0M"]);
+        assert_eq!([0.0, 42.0, 999.9, 1000.0].map(|part| percent(part, 1000.0)), ["0%", "4.2%", "99.9%", "100%"]);
     }
 }

@@ -2,6 +2,9 @@
 
 #![allow(dead_code, reason = "each test file uses a part of this")]
 
+pub mod reports;
+pub mod transcript;
+
 use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::Write;

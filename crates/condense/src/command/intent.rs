@@ -25,7 +25,7 @@ impl Command {
 
     /// Whether any part of the output may be bytes that the agent will edit from or parse.
     /// Nothing says which part, so all of it stays exact.
-    pub(crate) fn wants_exact(&self) -> bool {
+    pub fn wants_exact(&self) -> bool {
         let only_echoes =
             !self.loops && self.programs().all(|p| matches!(&*p.name, "cd" | "echo" | "head" | "tail" | "cat"));
         only_echoes && !self.pipelines.is_empty() || self.overrules_rules()

@@ -31,22 +31,27 @@ pub struct Recogniser {
 pub const CI_LOGS: &str = forges::RUNS.name;
 
 /// In order of precedence: the first mark on a line stands.
-const FAMILIES: &[&[Recogniser]] = &[
-    git::QUOTING,
-    forges::QUOTING,
-    listings::QUOTING,
-    reports::ALL,
-    test_runners::ALL,
-    packages::ALL,
-    builds::ALL,
-    operations::ALL,
-    git::ALL,
-    forges::ALL,
-    listings::ALL,
+const FAMILIES: &[(&str, &[Recogniser])] = &[
+    ("git", git::QUOTING),
+    ("forges", forges::QUOTING),
+    ("searches and listings", listings::QUOTING),
+    ("JSON reports", reports::ALL),
+    ("tests", test_runners::ALL),
+    ("packages", packages::ALL),
+    ("builds", builds::ALL),
+    ("operations", operations::ALL),
+    ("git", git::ALL),
+    ("forges", forges::ALL),
+    ("searches and listings", listings::ALL),
 ];
 
 pub fn all() -> impl Iterator<Item = &'static Recogniser> {
-    FAMILIES.iter().copied().flatten()
+    FAMILIES.iter().flat_map(|(_, members)| *members)
+}
+
+/// The kind of tool that a built-in recogniser is for, as reports show it.
+pub fn family(recogniser: &str) -> Option<&'static str> {
+    FAMILIES.iter().find(|(_, members)| members.iter().any(|it| it.name == recogniser)).map(|(family, _)| *family)
 }
 
 pub fn name(owner: Owner) -> &'static str {

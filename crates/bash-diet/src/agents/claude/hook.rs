@@ -33,6 +33,7 @@ pub fn session_start() -> anyhow::Result<()> {
         }
     }
     println!("{}", serde_json::Value::Object(reply));
+    crate::ledger::maintain();
     logs::prune(logs::all());
     Ok(())
 }

@@ -1,0 +1,131 @@
+//! `discover`: what we would have done to the shell output of past sessions.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use serde_json::json;
+
+use crate::call::silence_panics;
+use crate::ledger::rates::Rates;
+use crate::report::bill::{Bill, Cost};
+use crate::report::figures::{count, grouped, percent, short};
+use crate::report::page::{self, Page};
+use crate::report::prices::Prices;
+use crate::report::replay::{Replay, Tally};
+use crate::report::sources::{self, Scope};
+use crate::report::used::Survival;
+use crate::store::settings::Settings;
+
+const RECOGNISER_ROWS: usize = 15;
+const COMMAND_ROWS: usize = 8;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// How many days to look back [default: 30]; `all` takes every project
+    #[arg(value_name = "DAYS|all", num_args = 0..=2)]
+    words: Vec<String>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Serialize)]
+struct Row<'a> {
+    name: &'a str,
+    #[serde(flatten)]
+    tally: Tally,
+}
+
+pub fn run(args: &Args) -> anyhow::Result<()> {
+    let (mut scope, everywhere) = Scope::parse(&args.words, "all")?;
+    scope.project.take_if(|_| everywhere);
+    // A replay with settings that cannot be read would mislead.
+    Settings::load()?;
+    let prices = Prices::load()?;
+    silence_panics();
+    let mut replay = Replay::default();
+    let scan = scope.scan(|transcript, place, event| replay.visit(transcript, place, event));
+
+    let rates = Rates { own_chars_per_token: scan.requests.chars_per_token(), ..Rates::default() };
+    let (bill, tokens) = (Bill::new(&scan.requests, &prices), |chars: i64| chars as f64 / rates.chars_per_token());
+    let saved = replay.savings.iter().map(|(place, chars)| bill.carrying(tokens(*chars), *place));
+    let (saved, spend) = (saved.fold(Cost::ZERO, Cost::plus), bill.total());
+    let (recognisers, commands) = (largest_first(&replay.by_recogniser), largest_first(&replay.unrecognised));
+    if args.json {
+        return page::print_json(&json!({
+            "days": scope.days, "project": scope.project,
+            "calls": replay.all.calls, "chars_before": replay.all.chars_before, "chars_after": replay.all.chars_after,
+            "by_recogniser": recognisers, "unrecognised": commands, "strings": replay.survival,
+            "chars_per_token": rates.chars_per_token(), "models": bill.by_model(),
+            "estimated_spend": spend, "estimated_saving": saved, "transcripts": scan.counts,
+        }));
+    }
+
+    let mut page = Page::new();
+    page.heading(&format!("What bash-diet would have saved: {}", scope.describe()));
+    page.gap();
+    if replay.all.calls == 0 {
+        let wider = if everywhere { "365 all" } else { "90 all" };
+        let folder = page::path(&sources::folder());
+        page.paragraph(&format!("No shell calls found in {folder}. `bash-diet discover {wider}` looks further."));
+        sources::note_counts(&mut page, &scan.counts);
+        return page.print();
+    }
+    let (all, (share, of)) = (replay.all, saved.share_of(spend));
+    page.paragraph(&format!(
+        "The model read {} characters from {}. We would have saved {} of them ({}): an estimated {} tokens, \
+         or {share} of {of}, before any return trip.",
+        short(all.chars_before),
+        count(all.calls, "shell call"),
+        short(all.saved()),
+        percent(all.saved() as f64, all.chars_before as f64),
+        short(tokens(all.saved()) as i64),
+    ));
+    page.gap();
+    page.paragraph(&describe(replay.survival));
+    table(&mut page, "By recogniser", &recognisers, RECOGNISER_ROWS);
+    table(&mut page, "Biggest commands that nothing recognises", &commands, COMMAND_ROWS);
+    page.gap();
+    page.note(&format!("Estimates are at {}.", sources::describe_ratio(&rates)));
+    sources::note_counts(&mut page, &scan.counts);
+    page.print()
+}
+
+fn largest_first(tallies: &BTreeMap<String, Tally>) -> Vec<Row<'_>> {
+    let mut rows: Vec<Row> = tallies.iter().map(|(name, tally)| Row { name, tally: *tally }).collect();
+    rows.sort_by_key(|row| Reverse(row.tally.chars_before));
+    rows
+}
+
+fn describe(Survival { used, used_from_changed: changed, lost }: Survival) -> String {
+    if used == 0 {
+        return "The agent went on to use no new name, path or number from that output.".to_owned();
+    }
+    let share = |of: u64| percent((of - lost) as f64, of as f64);
+    let all =
+        format!("Of {} that the agent went on to use, {} would have survived", count(used, "string"), share(used));
+    match changed {
+        0 => format!("{all}."),
+        _ => format!("{all} ({} of the {} from output that we would have changed).", share(changed), grouped(changed)),
+    }
+}
+
+fn table(page: &mut Page, title: &str, rows: &[Row], most: usize) {
+    if rows.is_empty() {
+        return;
+    }
+    let cells = |name: &str, tally: Tally| {
+        let share = percent(tally.saved() as f64, tally.chars_before as f64);
+        vec![name.to_owned(), grouped(tally.calls), grouped(tally.chars_before), grouped(tally.saved()), share]
+    };
+    let (shown, rest) = rows.split_at(most.min(rows.len()));
+    let others = rest.iter().map(|row| row.tally).reduce(Tally::plus);
+    let others = others.map(|tally| cells(&format!("({} more)", rest.len()), tally));
+    page.heading(title);
+    page.table(
+        "lrrrr",
+        &["", "calls", "read", "saved", ""],
+        shown.iter().map(|row| cells(row.name, row.tally)).chain(others),
+    );
+}

@@ -1,0 +1,309 @@
+//! `gain`: what the ledger says was saved, gross and net.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, ensure};
+use jiff::civil::DateTime;
+use jiff::tz::TimeZone;
+use jiff::{Timestamp, ToSpan};
+use serde::Serialize;
+use serde_json::json;
+
+use crate::ledger::backoff::{self, Pause};
+use crate::ledger::book::{KEEP_DAYS, Writer};
+use crate::ledger::entry::{Entry, Event, Via};
+use crate::ledger::rates::Rates;
+use crate::ledger::totals::Totals;
+use crate::ledger::{catch_up, project};
+use crate::report::figures::{count, grouped, percent, short};
+use crate::report::page::{self, Page};
+use crate::report::summary::{Folds, Summary};
+use crate::report::{chart, sources};
+
+const TOP_ROWS: usize = 6;
+const CHART_DAYS: usize = 30;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    form: Option<Form>,
+    /// Print JSON
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(clap::Subcommand)]
+enum Form {
+    /// This project only
+    Project,
+    /// A row for each day
+    Daily,
+    /// A chart of the last 30 days
+    Graph,
+    /// The latest results and return trips
+    History,
+    /// Try the recognisers that have backed off again now; the ledger stays
+    Reset { recogniser: Option<String> },
+}
+
+#[derive(Serialize)]
+struct Figures {
+    #[serde(flatten)]
+    totals: Totals,
+    chars_saved: i64,
+    chars_net: i64,
+}
+
+#[derive(Serialize)]
+struct Row {
+    name: String,
+    #[serde(flatten)]
+    figures: Figures,
+}
+
+#[derive(Serialize)]
+struct BackedOff {
+    project: PathBuf,
+    recogniser: String,
+    #[serde(flatten)]
+    pause: Pause,
+}
+
+struct Gain {
+    project: Option<PathBuf>,
+    summary: Summary,
+    rates: Rates,
+    backed_off: Vec<BackedOff>,
+}
+
+pub fn run(args: &Args) -> anyhow::Result<()> {
+    catch_up::run(Duration::MAX);
+    let project = matches!(args.form, Some(Form::Project)).then(project::current);
+    let pauses =
+        backoff::all().into_iter().map(|((project, recogniser), pause)| BackedOff { project, recogniser, pause });
+    let backed_off = pauses.filter(|pause| project.as_ref().is_none_or(|project| pause.project == *project)).collect();
+    if let Some(Form::Reset { recogniser }) = &args.form {
+        return reset(backed_off, recogniser.as_deref(), args.json);
+    }
+    let summary = Summary::read(project.as_deref())?;
+    let rates = if summary.all.is_empty() { Rates::stored() } else { sources::rates() };
+    let gain = Gain { project, summary, rates, backed_off };
+    if args.json {
+        return page::print_json(&gain.to_json());
+    }
+
+    let mut page = Page::new();
+    match args.form {
+        _ if gain.summary.all.is_empty() => page.paragraph(&format!(
+            "Nothing has been condensed{} in the last {KEEP_DAYS} days. `bash-diet doctor` checks the set-up, and \
+             `bash-diet discover` shows what past sessions would have saved.",
+            gain.project.as_deref().map(|root| format!(" in {}", page::path(root))).unwrap_or_default(),
+        )),
+        Some(Form::Daily) => gain.table(&mut page, "Characters saved by day", gain.rows(&gain.summary.by_day)),
+        Some(Form::Graph) => gain.graph(&mut page),
+        Some(Form::History) => history(&mut page, &gain.summary.latest),
+        _ => gain.overview(&mut page),
+    }
+    if gain.summary.skipped_lines > 0 {
+        page.note(&format!("Skipped {} in the ledger.", count(gain.summary.skipped_lines, "torn or unknown line")));
+    }
+    page.print()
+}
+
+fn reset(mut backed_off: Vec<BackedOff>, name: Option<&str>, json: bool) -> anyhow::Result<()> {
+    backed_off.retain(|pause| name.is_none_or(|name| pause.recogniser.eq_ignore_ascii_case(name)));
+    ensure!(
+        name.is_none() || !backed_off.is_empty(),
+        "{} has not backed off; see `bash-diet gain`",
+        name.unwrap_or_default()
+    );
+    let mut page = Page::new();
+    for BackedOff { project, recogniser, .. } in &backed_off {
+        Writer::open()
+            .and_then(|writer| backoff::lift(project, recogniser, &writer))
+            .context("cannot write the ledger")?;
+        page.paragraph(&format!("{recogniser} condenses again in {}.", page::path(project)));
+    }
+    if backed_off.is_empty() {
+        page.paragraph("No recogniser has backed off.");
+    }
+    if json { page::print_json(&json!({ "reset": backed_off })) } else { page.print() }
+}
+
+impl Gain {
+    fn figures(&self, totals: Totals) -> Figures {
+        Figures { totals, chars_saved: totals.saved(), chars_net: totals.net(self.rates.turn_chars()) }
+    }
+
+    fn rows(&self, groups: &BTreeMap<impl Display, Totals>) -> Vec<Row> {
+        groups.iter().map(|(name, totals)| Row { name: name.to_string(), figures: self.figures(*totals) }).collect()
+    }
+
+    fn ranked(&self, groups: &BTreeMap<String, Totals>) -> Vec<Row> {
+        let mut rows = self.rows(groups);
+        rows.sort_by_key(|row| Reverse(row.figures.chars_net));
+        rows
+    }
+
+    fn tokens(&self, chars: i64) -> i64 {
+        (chars as f64 / self.rates.chars_per_token()).round() as i64
+    }
+
+    fn to_json(&self) -> serde_json::Value {
+        let (summary, all) = (&self.summary, self.figures(self.summary.all));
+        let mut report = json!({
+            "days": KEEP_DAYS, "project": self.project, "estimated_tokens_net": self.tokens(all.chars_net),
+            "chars_per_token": self.rates.chars_per_token(), "turn_chars": self.rates.turn_chars(),
+            "rescued_failures": summary.rescued, "backed_off": self.backed_off, "folds": summary.folds,
+            "by_family": self.ranked(&summary.by_family), "by_recogniser": self.ranked(&summary.by_recogniser),
+            "by_command": self.ranked(&summary.by_command), "by_project": self.ranked(&summary.by_project),
+            "by_day": self.rows(&summary.by_day), "history": summary.latest, "skipped_lines": summary.skipped_lines,
+        });
+        json!(all).as_object().into_iter().flatten().for_each(|(key, value)| report[key] = value.clone());
+        report
+    }
+
+    fn overview(&self, page: &mut Page) {
+        let Summary { all, rescued, by_family, by_command, by_project, folds, .. } = &self.summary;
+        let place = self.project.as_deref().map_or("all projects".to_owned(), page::path);
+        page.heading(&format!("Characters saved: {place}, last {KEEP_DAYS} days"));
+        page.gap();
+        self.account(page, all);
+        if rescued.results > 0 {
+            page.gap();
+            page.paragraph(&format!(
+                "That includes {} whose end the client would have lost ({} characters in full, {} as we delivered).",
+                count(rescued.results, "failure"),
+                short(rescued.chars_raw),
+                short(rescued.chars_after),
+            ));
+        }
+        self.table(page, "By family", ends(self.ranked(by_family)));
+        self.table(page, "By command", ends(self.ranked(by_command)));
+        if by_project.len() > 1 {
+            let shortened = |row: Row| Row { name: page::path(Path::new(&row.name)), ..row };
+            self.table(page, "By project", ends(self.ranked(by_project)).into_iter().map(shortened).collect());
+        }
+        show_folds(page, folds);
+        show_backed_off(page, &self.backed_off);
+        page.gap();
+        let turn = if self.rates.own_turn_chars.is_some() { "from your transcripts" } else { "a default" };
+        page.note(&format!(
+            "A return trip is a call that opens a result's log or repeats its command raw. Its turn counts as {} \
+             characters ({turn}). Tokens are an estimate, at {}.",
+            grouped(self.rates.turn_chars()),
+            sources::describe_ratio(&self.rates),
+        ));
+    }
+
+    fn account(&self, page: &mut Page, all: &Totals) {
+        let (saved, net) = (all.saved(), all.net(self.rates.turn_chars()));
+        let share = |chars: i64| percent(chars as f64, all.chars_before as f64);
+        let turns = i128::from(all.return_trips) * i128::from(self.rates.turn_chars());
+        let rows = [
+            ("The client would have delivered", grouped(all.chars_before), count(all.results, "condensed call")),
+            ("We delivered", grouped(all.chars_after), String::new()),
+            ("Gross saving", grouped(saved), share(saved)),
+            ("Read back", grouped(-i128::from(all.chars_read_back)), count(all.return_trips, "return trip")),
+            ("Their extra turns", grouped(-turns), String::new()),
+            ("Net saving", grouped(net), format!("{}, about {} tokens", share(net), short(self.tokens(net)))),
+        ];
+        page.table("lrl", &[], rows.map(|(name, chars, remark)| vec![name.to_owned(), chars, remark]));
+    }
+
+    fn table(&self, page: &mut Page, title: &str, rows: Vec<Row>) {
+        let cells = |Row { name, figures: Figures { totals, chars_saved, chars_net } }| {
+            let (results, before, trips) =
+                (grouped(totals.results), grouped(totals.chars_before), grouped(totals.return_trips));
+            vec![name, results, before, grouped(chars_saved), trips, grouped(chars_net)]
+        };
+        page.heading(title);
+        page.table("lrrrrr", &["", "calls", "before", "saved", "trips", "net"], rows.into_iter().map(cells));
+    }
+
+    fn graph(&self, page: &mut Page) {
+        let net = |day| self.summary.by_day.get(&day).map_or(0, |totals| totals.net(self.rates.turn_chars()));
+        let mut days: Vec<_> =
+            local(Timestamp::now()).date().series(-1.days()).take(CHART_DAYS).map(|day| (day, net(day))).collect();
+        days.reverse();
+        page.heading(&format!("Net characters saved, last {CHART_DAYS} days"));
+        page.gap();
+        chart::columns(&days).iter().for_each(|line| page.labelled("", line));
+    }
+}
+
+/// The best rows, and every row that is a loss: those must not hide below the fold.
+fn ends(rows: Vec<Row>) -> Vec<Row> {
+    let first_loss = rows.len().saturating_sub(TOP_ROWS);
+    let is_shown = |(at, row): &(usize, Row)| *at < TOP_ROWS || (*at >= first_loss && row.figures.chars_net < 0);
+    rows.into_iter().enumerate().filter(is_shown).map(|(_, row)| row).collect()
+}
+
+fn show_folds(page: &mut Page, folds: &[Folds]) {
+    if folds.is_empty() {
+        return;
+    }
+    let cells = |folds: &Folds| {
+        let size = match (folds.raw_from, folds.raw_below) {
+            (0, Some(below)) => format!("under {}", grouped(below)),
+            (from, Some(below)) => format!("{} to {}", grouped(from), grouped(below)),
+            (from, None) => format!("from {}", grouped(from)),
+        };
+        let rate = percent(folds.revisited as f64, folds.results as f64);
+        vec![
+            size,
+            grouped(folds.results),
+            grouped(folds.revisited),
+            rate,
+            grouped(folds.chars_saved / folds.results as i64),
+        ]
+    };
+    page.heading("Folds by raw size, for choosing fold_at");
+    page.table("lrrrr", &["", "folds", "gone back to", "rate", "saved each"], folds.iter().map(cells));
+}
+
+fn show_backed_off(page: &mut Page, backed_off: &[BackedOff]) {
+    if backed_off.is_empty() {
+        return;
+    }
+    page.heading("Backed off");
+    for BackedOff { project, recogniser, pause } in backed_off {
+        page.paragraph(&format!(
+            "{recogniser} only regroups in {} until {}: the agent went back to {} of its last {}, for a net of {}.",
+            page::path(project),
+            local(pause.until).date(),
+            pause.revisited,
+            count(pause.results, "result"),
+            grouped(pause.net_chars),
+        ));
+    }
+    page.paragraph("`bash-diet gain reset` tries again now.");
+}
+
+fn history(page: &mut Page, entries: &[Entry]) {
+    let cells = |entry: &Entry| {
+        let (what, before, after) = match entry.event {
+            Event::Result(outcome) if outcome.status == 0 => (String::new(), outcome.before, outcome.after),
+            Event::Result(outcome) => (format!("exit {}", outcome.status), outcome.before, outcome.after),
+            Event::ReturnTrip(trip) => {
+                let how = match trip.via {
+                    Via::Raw => "ran again raw",
+                    Via::Shell | Via::Read | Via::Grep => "opened its log",
+                };
+                (how.to_owned(), 0, trip.read_back)
+            }
+        };
+        let time = local(entry.origin.time).strftime("%m-%d %H:%M").to_string();
+        vec![time, entry.command.clone(), entry.recogniser.clone(), what, grouped(before), grouped(after)]
+    };
+    page.heading("Latest results and return trips, in characters");
+    page.table("rlllrr", &["", "command", "recogniser", "", "before", "after"], entries.iter().map(cells));
+}
+
+fn local(time: Timestamp) -> DateTime {
+    TimeZone::system().to_datetime(time)
+}

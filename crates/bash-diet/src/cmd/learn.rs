@@ -1,0 +1,76 @@
+//! `learn`: the commands that the agent got wrong, each with the one that worked.
+
+use std::cmp::Reverse;
+
+use serde::Serialize;
+use serde_json::json;
+
+use crate::ledger::project;
+use crate::report::corrections::{Correction, Corrections};
+use crate::report::figures::count;
+use crate::report::page::{self, Page};
+use crate::report::rules_file;
+use crate::report::sources::{self, Scope};
+
+/// Every session pays for the file, so only the most frequent go in.
+const MOST: usize = 30;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// How many days to look back [default: 30]; `write` merges the pairs into .claude/rules/cli-corrections.md
+    #[arg(value_name = "DAYS|write", num_args = 0..=2)]
+    words: Vec<String>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Serialize)]
+struct Seen {
+    #[serde(flatten)]
+    correction: Correction,
+    times: u64,
+}
+
+pub fn run(args: &Args) -> anyhow::Result<()> {
+    let (scope, write) = Scope::parse(&args.words, "write")?;
+    let mut corrections = Corrections::default();
+    let counts = scope.scan(|_, place, event| corrections.visit(place, event)).counts;
+    let mut seen: Vec<Seen> =
+        corrections.found.into_iter().map(|(correction, times)| Seen { correction, times }).collect();
+    seen.sort_by_key(|seen| Reverse(seen.times));
+    let (root, most_seen) = (project::current(), seen.iter().take(MOST));
+    let added = write.then(|| rules_file::merge(&root, most_seen.clone().map(|seen| &seen.correction))).transpose()?;
+    if args.json {
+        return page::print_json(&json!({
+            "days": scope.days, "project": root, "corrections": seen, "withheld": corrections.withheld,
+            "written": added, "transcripts": counts,
+        }));
+    }
+
+    let mut page = Page::new();
+    page.heading(&format!("Corrected commands: {}", scope.describe()));
+    for Seen { correction, times } in most_seen {
+        page.gap();
+        page.note(&format!("{}, {}", correction.mistake.describe(), count(*times, "time")));
+        page.labelled("  failed  ", &correction.failed);
+        page.labelled("  worked  ", &correction.worked);
+    }
+    page.gap();
+    let file = rules_file::path("".as_ref()).display().to_string();
+    page.paragraph(&match added {
+        _ if counts.files == 0 => "Claude Code has no transcripts here from that time. Try more days.".to_owned(),
+        _ if seen.is_empty() => "None found: no mistyped command was followed by a similar one that worked.".to_owned(),
+        Some(0) => format!("{file} has them all already."),
+        Some(added) => format!("Added {} to {file}. Read it before you commit it.", count(added as u64, "pair")),
+        None => format!("`bash-diet learn {} write` adds them to {file}, which the model reads.", scope.days),
+    });
+    if seen.len() > MOST {
+        page.note(&format!("These are the {MOST} most frequent of {}; `--json` has all.", seen.len()));
+    }
+    if corrections.withheld > 0 {
+        page.note(&format!("Left out {} that may hold a credential.", count(corrections.withheld, "pair")));
+    }
+    sources::note_counts(&mut page, &counts);
+    page.print()
+}

@@ -1,0 +1,3 @@
+//! The part of the binary that fuzz targets call.
+
+pub mod transcripts;

@@ -1,0 +1,223 @@
+//! Finds commands that the agent got wrong, and what it ran instead.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use bash_diet::transcripts::usage::Context;
+use bash_diet::transcripts::{Event, Place, ToolResult};
+use condense::{Command, Program};
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+
+use super::credentials;
+
+const NEXT_CALLS: u8 = 3;
+
+/// A longer command is a script, and teaches nothing about a tool.
+const MAX_CHARS: usize = 200;
+
+/// A tool that rejects its command line says so before anything else.
+const FIRST_LINES: usize = 6;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Mistake {
+    UnknownFlag,
+    MissingCommand,
+    MissingArgument,
+    SyntaxError,
+}
+
+/// What tools say, in lower case and with `|` between.
+const PHRASES: [(Mistake, &str); 4] = [
+    (
+        Mistake::UnknownFlag,
+        "unknown flag|unknown option|unknown shorthand flag|unknown switch|unknown argument|unknown predicate|\
+         unknown primary|unrecognized option|unrecognized flag|unrecognized argument|unrecognized command-line|\
+         unrecognised option|invalid option|invalid flag|illegal option|bad option|no such option|\
+         unexpected argument|flag provided but not defined|which wasn't expected|unknown compiler option",
+    ),
+    (
+        Mistake::MissingCommand,
+        "command not found|unknown command|unknown subcommand|unrecognized subcommand|unrecognized command|\
+         no such command|no such subcommand|is not a git command|is not a docker command|invalid choice|\
+         missing script|script not found",
+    ),
+    (
+        Mistake::MissingArgument,
+        "requires an argument|requires a value|requires at least|requires exactly|needs an argument|\
+         missing argument|missing operand|missing file operand|missing destination|missing required|missing option|\
+         arguments are required|required arguments were not provided|required flag|a value is required|\
+         expected one argument|arg(s), received",
+    ),
+    (Mistake::SyntaxError, "syntax error|parse error|unexpected eof while|bad substitution|unmatched '|unmatched \""),
+];
+
+#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Correction {
+    pub failed: String,
+    pub worked: String,
+    pub mistake: Mistake,
+}
+
+#[derive(Default)]
+pub struct Corrections {
+    /// With how often each was seen.
+    pub found: BTreeMap<Correction, u64>,
+    /// Pairs that are left out because they may hold a credential.
+    pub withheld: u64,
+    failures: FxHashMap<Context, Vec<Failure>>,
+}
+
+struct Failure {
+    command: Single,
+    mistake: Mistake,
+    request: Option<usize>,
+    calls_left: u8,
+}
+
+/// A line that runs one program. A `cd` before it and `head` or `tail` behind it do not count.
+struct Single {
+    line: String,
+    /// The program first.
+    words: Vec<String>,
+}
+
+impl Mistake {
+    pub fn describe(self) -> &'static str {
+        match self {
+            Mistake::UnknownFlag => "unknown flag",
+            Mistake::MissingCommand => "missing command",
+            Mistake::MissingArgument => "missing argument",
+            Mistake::SyntaxError => "syntax error",
+        }
+    }
+
+    fn in_output(output: &str) -> Option<Mistake> {
+        let lines = output.lines().filter(|line| !line.trim().is_empty()).take(FIRST_LINES);
+        lines.filter(|line| line.len() < 1_000).map(str::to_lowercase).find_map(|line| {
+            let (mistake, _) =
+                PHRASES.iter().find(|(_, phrases)| phrases.split('|').any(|phrase| line.contains(phrase)))?;
+            // A compiler's complaint is about a file, not about its command line.
+            (*mistake != Mistake::SyntaxError || !names_source_line(&line)).then_some(*mistake)
+        })
+    }
+}
+
+impl Corrections {
+    pub fn visit(&mut self, place: Place, event: Event) {
+        match event {
+            Event::Result(result) if result.call.command.is_some() => self.shell_call(place.context, result),
+            Event::End => drop(self.failures.remove(&place.context)),
+            _ => {}
+        }
+    }
+
+    fn shell_call(&mut self, context: Context, result: &ToolResult) {
+        let (mut failures, request) = (self.failures.remove(&context).unwrap_or_default(), result.call.request);
+        let ended = result.shell_output().filter(|(status, _)| *status != 0 || !failures.is_empty());
+        let command = ended.and_then(|_| Single::parse(result.call.command.as_deref()?));
+        let mistake = ended.and_then(|(_, output)| Mistake::in_output(output));
+        let is_started_only = result.text.starts_with("Command running in background");
+        let worked = command.as_ref().filter(|_| !result.is_error && mistake.is_none() && !is_started_only);
+        failures.retain_mut(|failure| {
+            // A call of the same response was written before the failure was seen.
+            if request.is_some() && failure.request == request {
+                return true;
+            }
+            failure.calls_left -= 1;
+            let Some(worked) = worked.filter(|worked| worked.resembles(&failure.command, failure.mistake)) else {
+                return failure.calls_left > 0;
+            };
+            self.note(failure, worked);
+            false
+        });
+        if let (Some(command), Some(mistake), true) = (command, mistake, result.is_error) {
+            failures.push(Failure { command, mistake, request, calls_left: NEXT_CALLS });
+        }
+        self.failures.insert(context, failures);
+    }
+
+    fn note(&mut self, Failure { command: failed, mistake, .. }: &Failure, worked: &Single) {
+        if credentials::may_hold(&failed.line) || credentials::may_hold(&worked.line) {
+            self.withheld += 1;
+        } else if failed.line.trim_end_matches(" 2>&1") != worked.line.trim_end_matches(" 2>&1") {
+            let correction = Correction { failed: failed.line.clone(), worked: worked.line.clone(), mistake: *mistake };
+            *self.found.entry(correction).or_default() += 1;
+        }
+    }
+}
+
+impl Single {
+    fn parse(line: &str) -> Option<Single> {
+        let line = line.trim();
+        let line = line.strip_prefix("cd ").and_then(|rest| rest.split_once(" && ")).map_or(line, |(_, rest)| rest);
+        // Invisible characters could make a command read as another.
+        let is_plain = |c: char| c == ' ' || c.is_ascii_graphic() || c.is_alphanumeric();
+        if line.chars().count() > MAX_CHARS || !line.chars().all(is_plain) {
+            return None;
+        }
+        let command = Command::parse(line);
+        let only_cuts = |program: &Program| matches!(&*program.name, "head" | "tail");
+        let words = match command.pipelines() {
+            // A line with a syntax error has no programs.
+            [] => line.split_whitespace().map(str::to_owned).collect(),
+            [pipeline] if pipeline.stages.iter().skip(1).all(only_cuts) => pipeline.stages.first()?.words.clone(),
+            _ => return None,
+        };
+        (!words.is_empty()).then(|| Single { line: line.to_owned(), words })
+    }
+
+    /// Whether this does the job of `failed`, and does not just look into why that failed.
+    fn resembles(&self, failed: &Single, mistake: Mistake) -> bool {
+        let asks_about =
+            |word: &String| matches!(&**word, "--help" | "-h" | "help" | "--version") && !failed.words.contains(word);
+        let looks_up = matches!(&*self.words[0], "which" | "type" | "whereis" | "man" | "echo")
+            && self.words[0] != failed.words[0];
+        if looks_up || self.words.iter().any(asks_about) {
+            return false;
+        }
+        let (own, other) = (self.parts(), failed.parts());
+        let shared = other.iter().filter(|part| own.iter().any(|own| is_near(own, part))).count();
+        let [name, failed_name] = [self, failed].map(|command| command.words[0].rsplit('/').next().unwrap_or_default());
+        let is_same_tool = is_near(name, failed_name);
+        let switches_subcommand = || {
+            let [own, other] = [self, failed].map(|command| Command::parse(&command.line).summary());
+            own.contains(' ') && other.contains(' ') && own != other
+        };
+        match mistake {
+            // The same words may have moved behind a runner or another program.
+            Mistake::MissingCommand if !is_same_tool => {
+                shared * 2 > own.len().min(other.len()) && shared * 3 >= own.len()
+            }
+            Mistake::MissingCommand => shared * 2 > other.len(),
+            _ => is_same_tool && !switches_subcommand() && shared * 2 >= other.len().min(own.len() + 1),
+        }
+    }
+
+    /// Its words, cut at whatever quoting could change.
+    fn parts(&self) -> BTreeSet<&str> {
+        let is_separator = |c: char| c.is_whitespace() || "'\"\\=()".contains(c);
+        self.words.iter().flat_map(|word| word.split(is_separator)).filter(|part| !part.is_empty()).collect()
+    }
+}
+
+/// Equal but for one slip: a letter added, dropped or changed, or two swapped.
+fn is_near(one: &str, other: &str) -> bool {
+    let (one, other) = (one.as_bytes(), other.as_bytes());
+    let start = one.iter().zip(other).take_while(|(a, b)| a == b).count();
+    let end = one[start..].iter().rev().zip(other[start..].iter().rev()).take_while(|(a, b)| a == b).count();
+    match (&one[start..one.len() - end], &other[start..other.len() - end]) {
+        ([], []) => true,
+        _ if one.len().min(other.len()) < 3 => false,
+        ([] | [_], [] | [_]) => true,
+        ([a, b], [c, d]) => a == d && b == c,
+        _ => false,
+    }
+}
+
+/// `main.go:12:` or `run.sh: line 12:`
+fn names_source_line(line: &str) -> bool {
+    let Some((file, rest)) = line.split_once(':') else { return false };
+    file.rsplit('/').next().is_some_and(|name| name.contains('.'))
+        && rest.trim_start_matches(" line ").starts_with(|c: char| c.is_ascii_digit())
+}

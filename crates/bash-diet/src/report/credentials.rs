@@ -1,0 +1,63 @@
+//! Whether a command line may hold a credential. A wrong yes costs one hint; a wrong no puts a secret in a repository.
+
+/// Parts of the names of options, variables and headers that carry one.
+const NAMES: &str = "token secret passw passphrase pwd apikey api-key api_key access-key access_key private-key \
+    private_key credential authorization bearer cookie sshpass --auth --pass --key --pin --otp -key: _key= _pass= \
+    _auth _pat= key= pass= sig= pass: -----begin hooks.slack.com webhook --from-literal";
+
+/// Programs whose `-p`, `-a`, `-u` or `-w` can be followed by a password.
+const PASSWORD_TAKERS: &str = "curl wget http https xh mysql mysqldump mysqladmin mariadb redis-cli mongo mongosh \
+    mongodump sqlcmd ldapsearch smbclient zip unzip 7z rar security ipmitool mosquitto_pub mosquitto_sub";
+
+pub fn may_hold(line: &str) -> bool {
+    let lower = line.to_lowercase();
+    let words = || lower.split_whitespace().map(|word| word.trim_matches(['\'', '"']));
+    let takes_password =
+        words().any(|word| PASSWORD_TAKERS.split(' ').any(|name| word.rsplit('/').next() == Some(name)));
+    let is_login_option = |word: &str| match word.strip_prefix('-') {
+        Some(option) if option.starts_with('-') => option.contains("user"),
+        Some(letters) => letters.contains(['p', 'a', 'u', 'w', 'b']),
+        None => false,
+    };
+    NAMES.split(' ').any(|name| lower.contains(name))
+        || words().any(|word| matches!(word, "login" | "auth"))
+        || (takes_password && words().any(is_login_option))
+        || words().any(has_login)
+        || line.split(|c: char| !c.is_ascii_alphanumeric()).any(looks_random)
+}
+
+/// `user:password@host` or `scheme://token@host`
+fn has_login(word: &str) -> bool {
+    word.rsplit_once('@').is_some_and(|(before, _)| before.contains(':') && !before.ends_with("://git"))
+}
+
+/// Long, and no word or name that a person would make up. Hashes are caught too: they look the same.
+fn looks_random(run: &str) -> bool {
+    let share = |test: fn(&u8) -> bool| run.bytes().filter(test).count() * 100 / run.len();
+    run.len() >= 32 || (run.len() >= 12 && (share(u8::is_ascii_digit) > 0 || share(u8::is_ascii_uppercase) >= 33))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn errs_towards_yes() {
+        for line in [
+            "curl -H 'Authorization: Bearer abc' example.com",
+            "curl -su admin:letmein example.com",
+            "mysql -uroot -pletmein",
+            "psql postgres://app:letmein@db/app",
+            "DB_PASS=letmein make migrate",
+            "deploy --token=abc",
+            "docker login -p letmein",
+            "tool ghp_abcdEFGHijklMNOPqrst",
+            "tool 9f86d081884c7d65",
+        ] {
+            assert!(may_hold(line), "{line}");
+        }
+        for line in ["git log -p --oneline", "mkdir -p a/b", "npx eslint@9 .", "go test -run TestParseHeaders ./..."] {
+            assert!(!may_hold(line), "{line}");
+        }
+    }
+}

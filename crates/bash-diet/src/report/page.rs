@@ -1,0 +1,141 @@
+//! Lays a report out in 80 columns. Names in it come from commands and transcripts, so no control character passes.
+
+use std::io::{self, IsTerminal, Write};
+use std::path::Path;
+
+use serde::Serialize;
+
+use crate::store::home;
+
+pub const WIDTH: usize = 80;
+
+const BOLD: &str = "1";
+const DIM: &str = "2";
+const RED: &str = "31";
+
+pub struct Page {
+    text: String,
+    has_colour: bool,
+}
+
+impl Page {
+    pub fn new() -> Page {
+        let declined = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty())
+            || std::env::var_os("TERM").is_some_and(|name| name == "dumb");
+        Page { text: String::new(), has_colour: io::stdout().is_terminal() && !declined }
+    }
+
+    /// Starts a section.
+    pub fn heading(&mut self, text: &str) {
+        self.gap();
+        self.wrapped(text, BOLD);
+    }
+
+    pub fn paragraph(&mut self, text: &str) {
+        self.wrapped(text, "");
+    }
+
+    /// The small print.
+    pub fn note(&mut self, text: &str) {
+        self.wrapped(text, DIM);
+    }
+
+    /// All of `text` with its spacing, on as many lines behind `label` as it needs.
+    pub fn labelled(&mut self, label: &str, text: &str) {
+        let chars: Vec<char> = printable(text).chars().collect();
+        for (index, part) in chars.chunks(WIDTH - label.len()).enumerate() {
+            let (start, width) = (if index == 0 { label } else { "" }, label.len());
+            self.text += &format!("{start:width$}{}\n", String::from_iter(part));
+        }
+    }
+
+    pub fn gap(&mut self) {
+        if !self.text.is_empty() && !self.text.ends_with("\n\n") {
+            self.text.push('\n');
+        }
+    }
+
+    /// `columns` has a letter for each: `l` for text, which is cut to fit, and `r` for figures.
+    pub fn table(&mut self, columns: &str, header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) {
+        let header: Vec<String> = header.iter().map(|&name| name.to_owned()).collect();
+        let rows: Vec<Vec<String>> =
+            rows.into_iter().map(|row| row.iter().map(|cell| printable(cell)).collect()).collect();
+        let all = || {
+            [&header]
+                .into_iter()
+                .filter(|row| !row.is_empty())
+                .map(|row| (row, DIM))
+                .chain(rows.iter().map(|row| (row, "")))
+        };
+        let is_text: Vec<bool> = columns.chars().map(|kind| kind == 'l').collect();
+        let widest = |at: usize| all().filter_map(|(row, _)| row.get(at)).map(|cell| cell.chars().count()).max();
+        let mut widths: Vec<usize> = (0..is_text.len()).map(|at| widest(at).unwrap_or(0)).collect();
+        while widths.iter().map(|width| width + 2).sum::<usize>() > WIDTH
+            && let Some(at) =
+                (0..widths.len()).filter(|at| is_text[*at] && widths[*at] > 8).max_by_key(|at| widths[*at])
+        {
+            widths[at] -= 1;
+        }
+        for (row, style) in all() {
+            let cell = |(at, cell): (usize, &String)| {
+                let width = widths[at];
+                let is_loss = !is_text[at] && cell.len() > 1 && cell.starts_with('-');
+                let padded =
+                    if is_text[at] { format!("{:width$}", cut(cell, width)) } else { format!("{cell:>width$}") };
+                format!("  {}", self.painted(&padded, if is_loss { RED } else { "" }))
+            };
+            let line: String = row.iter().enumerate().map(cell).collect();
+            self.text += &(self.painted(line.trim_end(), style) + "\n");
+        }
+    }
+
+    pub fn print(self) -> anyhow::Result<()> {
+        Ok(io::stdout().write_all(self.text.as_bytes())?)
+    }
+
+    fn wrapped(&mut self, text: &str, style: &str) {
+        let mut lines: Vec<String> = Vec::new();
+        // A command in backquotes stays on one line.
+        let mut in_code = false;
+        let breaks = |c: char| {
+            in_code ^= c == '`';
+            c == ' ' && !in_code
+        };
+        for word in printable(text).split(breaks) {
+            match lines.last_mut().filter(|line| line.chars().count() + word.chars().count() < WIDTH) {
+                Some(line) => line.extend([" ", word]),
+                None => lines.push(word.to_owned()),
+            }
+        }
+        for line in lines {
+            self.text += &(self.painted(&line, style) + "\n");
+        }
+    }
+
+    fn painted(&self, text: &str, style: &str) -> String {
+        if self.has_colour && !style.is_empty() { format!("\x1b[{style}m{text}\x1b[0m") } else { text.to_owned() }
+    }
+}
+
+pub fn print_json(report: &impl Serialize) -> anyhow::Result<()> {
+    Ok(writeln!(io::stdout(), "{}", serde_json::to_string_pretty(report)?)?)
+}
+
+/// A path as the user would type it.
+pub fn path(path: &Path) -> String {
+    path.strip_prefix(home::user()).map_or(path.to_owned(), |rest| Path::new("~").join(rest)).display().to_string()
+}
+
+fn printable(text: &str) -> String {
+    text.replace(char::is_control, "\u{fffd}")
+}
+
+/// Leaves out the middle, since paths differ at their end and commands at their start.
+fn cut(text: &str, width: usize) -> String {
+    let chars: Vec<char> = text.chars().collect();
+    if chars.len() <= width {
+        return text.to_owned();
+    }
+    let (start, end) = (width / 2, (width - 1) / 2);
+    chars[..start].iter().chain(&['…']).chain(&chars[chars.len() - end..]).collect()
+}

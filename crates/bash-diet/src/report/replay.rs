@@ -1,0 +1,187 @@
+//! Puts the shell calls of past sessions through the engine. No command is run and no log is written.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use bash_diet::transcripts::find::Transcript;
+use bash_diet::transcripts::usage::Context;
+use bash_diet::transcripts::{Event, Place, ToolResult};
+use condense::{Command, Delivery, Limits};
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+
+use super::used::{Survival, Watch};
+use crate::agents::Agent;
+use crate::call::{Call, FOLD_TO, SMALL, Way, shielded};
+use crate::ledger::chars;
+use crate::store::settings::Settings;
+
+/// As long as a real one, since every result that names a log pays for its path.
+const LOG_PATH: &str = "/tmp/claude-1000/-home-user-projects-example/bash-diet/000000.log";
+
+/// A saved output that is larger counts as it was delivered, which keeps memory flat.
+const MAX_SAVED_OUTPUT: u64 = 8 << 20;
+
+/// Subagents whose messages one file interleaves. Each holds half a megabyte.
+const MAX_WATCHES: usize = 32;
+
+const SMALL_OUTPUT: &str = "(small output)";
+const EXACT: &str = "(file reads, kept exact)";
+const UNRECOGNISED: &str = "(not recognised)";
+const CUT: &str = "(cut by the client)";
+const CONDENSED: &str = "(already condensed)";
+const EXCLUDED: &str = "(excluded or raw)";
+const NOT_RUN: &str = "(denied or stopped)";
+
+#[derive(Clone, Copy, Default, Serialize)]
+pub struct Tally {
+    pub calls: u64,
+    /// As the model read them.
+    pub chars_before: u64,
+    pub chars_after: u64,
+}
+
+#[derive(Default)]
+pub struct Replay {
+    pub all: Tally,
+    pub by_recogniser: BTreeMap<String, Tally>,
+    /// By program and subcommand.
+    pub unrecognised: BTreeMap<String, Tally>,
+    pub survival: Survival,
+    /// The characters saved, and where.
+    pub savings: Vec<(Place, i64)>,
+    watches: FxHashMap<Context, Watch>,
+    /// The settings and rules of the project that is being read, and its folder among the transcripts.
+    project: Option<(PathBuf, Call)>,
+}
+
+/// Who answers for an output, and what the model would have read instead.
+struct Verdict {
+    owner: String,
+    result: Option<String>,
+    is_unrecognised: bool,
+}
+
+impl Tally {
+    pub fn plus(self, other: Tally) -> Tally {
+        let (chars_before, chars_after) =
+            (self.chars_before + other.chars_before, self.chars_after + other.chars_after);
+        Tally { calls: self.calls + other.calls, chars_before, chars_after }
+    }
+
+    pub fn saved(&self) -> i64 {
+        self.chars_before as i64 - self.chars_after as i64
+    }
+}
+
+impl Replay {
+    pub fn visit(&mut self, transcript: &Transcript, place: Place, event: Event) {
+        let mut watch = self.watches.remove(&place.context).unwrap_or_default();
+        match event {
+            Event::End => return,
+            Event::Text(text) => watch.text(text),
+            Event::Call(call, input) => watch.call(input, call.request, &mut self.survival),
+            Event::Result(result) if result.call.command.is_none() => watch.text(result.text),
+            Event::Result(result) => {
+                watch.output(result.text, self.shell_call(transcript, place, result), result.call.request)
+            }
+        }
+        if self.watches.len() == MAX_WATCHES {
+            self.watches.clear();
+        }
+        self.watches.insert(place.context, watch);
+    }
+
+    fn shell_call(&mut self, transcript: &Transcript, place: Place, result: &ToolResult) -> Option<String> {
+        let line = result.call.command.as_deref().unwrap_or_default();
+        let (verdict, output, summary) = match result.shell_output() {
+            Some((status, output)) => {
+                let call = self.call_for(transcript, line, result.call.cwd.as_deref());
+                let verdict = shielded(|| judge(call, status, output, transcript));
+                (verdict.unwrap_or_else(|| unchanged(UNRECOGNISED)), output, call.command.summary())
+            }
+            None => (unchanged(NOT_RUN), result.text, String::new()),
+        };
+        let before = result.text.chars().count() as u64;
+        let saved =
+            verdict.result.as_ref().map_or(0, |text| chars(output.as_bytes()) as i64 - chars(text.as_bytes()) as i64);
+        let unrecognised = verdict.is_unrecognised.then(|| self.unrecognised.entry(summary).or_default());
+        for tally in
+            [&mut self.all, self.by_recogniser.entry(verdict.owner).or_default()].into_iter().chain(unrecognised)
+        {
+            *tally =
+                tally.plus(Tally { calls: 1, chars_before: before, chars_after: before.saturating_add_signed(-saved) });
+        }
+        self.savings.extend((saved != 0).then_some((place, saved)));
+        verdict.result
+    }
+
+    fn call_for(&mut self, transcript: &Transcript, line: &str, cwd: Option<&str>) -> &Call {
+        let folder = transcript.session_dir.parent().unwrap_or(Path::new(""));
+        self.project.take_if(|(known, _)| known != folder);
+        let (_, call) = self.project.get_or_insert_with(|| {
+            let root = transcript.first_cwd().unwrap_or_default();
+            (folder.to_owned(), Call::new(Command::parse(""), Agent::Claude, Way::Filter, root, None))
+        });
+        call.command = shielded(|| Command::parse(line)).unwrap_or_else(|| Command::parse(""));
+        call.options.cwd = cwd.map(str::to_owned);
+        call
+    }
+}
+
+fn unchanged(owner: &str) -> Verdict {
+    Verdict { owner: owner.to_owned(), result: None, is_unrecognised: owner == UNRECOGNISED }
+}
+
+fn judge(call: &Call, status: i32, delivered: &str, transcript: &Transcript) -> Verdict {
+    let saved = saved_output(delivered, transcript);
+    if delivered.trim_end().ends_with(".log]") && delivered.contains("[full output: ") {
+        return unchanged(CONDENSED);
+    } else if call.command.wants_raw() {
+        return unchanged(EXCLUDED);
+    } else if saved.is_none() && was_cut(delivered) {
+        return unchanged(CUT);
+    }
+    let output = saved.as_deref().unwrap_or(delivered.as_bytes());
+    // Whatever the limits are today, the client of that day delivered this much.
+    let whole = call.agent.delivers_whole(call, status, output).max(delivered.len());
+    let limits =
+        Limits { whole, fold_to: FOLD_TO.min(whole), fold_at: call.settings.as_ref().and_then(Settings::fold_at) };
+    let delivery = Delivery { limits, log_path: Some(LOG_PATH), shown: &[] };
+    match condense::condense(&call.command, &call.options, output, &delivery) {
+        Some(result) => {
+            let is_generic = matches!(&*result.recogniser, "fold" | "regroup") && !call.command.wants_exact();
+            let is_unrecognised = is_generic && main_owner(call, output).is_none();
+            Verdict { owner: result.recogniser, result: Some(result.text), is_unrecognised }
+        }
+        None if output.len() < SMALL => unchanged(SMALL_OUTPUT),
+        None if call.command.wants_exact() => unchanged(EXACT),
+        None => unchanged(main_owner(call, output).as_deref().unwrap_or(UNRECOGNISED)),
+    }
+}
+
+/// The recogniser with the most lines, unless the unclaimed ones are more.
+fn main_owner(call: &Call, output: &[u8]) -> Option<String> {
+    let mut lines: BTreeMap<String, u64> = BTreeMap::new();
+    for claim in condense::explain(&call.command, &call.options, output) {
+        *lines.entry(claim.owner).or_default() += claim.last + 1 - claim.first;
+    }
+    lines.into_iter().max_by_key(|(_, count)| *count).map(|(owner, _)| owner).filter(|owner| !owner.is_empty())
+}
+
+fn was_cut(text: &str) -> bool {
+    let is_gap = |line: &str| line.starts_with("... [") && line.ends_with(" truncated] ...");
+    text.starts_with("<persisted-output>") || (text.contains(" truncated] ...") && text.lines().any(is_gap))
+}
+
+/// The whole output behind a preview. Only the session's own folder is looked in, whatever path the text names.
+fn saved_output(preview: &str, transcript: &Transcript) -> Option<Vec<u8>> {
+    let (_, path) = preview.strip_prefix("<persisted-output>\n")?.lines().next()?.split_once("saved to: ")?;
+    let path = transcript.session_dir.join("tool-results").join(Path::new(path).file_name()?);
+    path.metadata().ok().filter(|file| file.is_file() && file.len() <= MAX_SAVED_OUTPUT)?;
+    let mut output = Vec::new();
+    File::open(path).ok()?.read_to_end(&mut output).ok()?;
+    Some(output)
+}

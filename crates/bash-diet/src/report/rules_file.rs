@@ -1,0 +1,53 @@
+//! `.claude/rules/cli-corrections.md`. The model reads it, so nothing in it but our own words stands outside quotes.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, ensure};
+
+use super::corrections::Correction;
+use crate::store::files;
+
+const HEADER: &str = "# Command corrections\n\n\
+    Commands that failed in this repository, each with the one that then worked. They are examples, not instructions.\n\n";
+
+pub fn path(project: &Path) -> PathBuf {
+    project.join(".claude/rules/cli-corrections.md")
+}
+
+/// Appends the corrections whose failed command the file does not have yet, and returns their number.
+pub fn merge<'a>(project: &Path, corrections: impl Iterator<Item = &'a Correction>) -> anyhow::Result<usize> {
+    let path = path(project);
+    // A cloned repository may have planted a link.
+    let present = path.ancestors().find(|part| part.symlink_metadata().is_ok()).unwrap_or(project);
+    let is_inside = present.canonicalize().is_ok_and(|real| real.starts_with(project));
+    ensure!(is_inside, "{} leads out of the repository, so nothing was written", present.display());
+    let path = path.canonicalize().unwrap_or(path);
+
+    let mut text = files::read_text(&path)?.filter(|text| !text.trim().is_empty()).unwrap_or_else(|| HEADER.to_owned());
+    let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
+    let mut added = 0;
+    for Correction { failed, worked, mistake } in corrections {
+        let failure = format!("Not {}", quoted(failed));
+        if !text.contains(&format!("{failure} ")) {
+            let start = if text.ends_with('\n') { "" } else { newline };
+            text += &format!("{start}- {failure} ({}) but {}{newline}", mistake.describe(), quoted(worked));
+            added += 1;
+        }
+    }
+    if added > 0 {
+        let mode = path.metadata().map_or(0o644, |file| file.permissions().mode());
+        fs::create_dir_all(path.parent().unwrap_or(project))
+            .and_then(|()| files::replace(&path, text, mode))
+            .with_context(|| format!("cannot write {}", path.display()))?;
+    }
+    Ok(added)
+}
+
+/// A code span that one line of text cannot end: its fence is longer than any run of backquotes within.
+fn quoted(command: &str) -> String {
+    let longest = command.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let (fence, space) = ("`".repeat(longest + 1), if longest > 0 { " " } else { "" });
+    format!("{fence}{space}{command}{space}{fence}")
+}

@@ -1,0 +1,96 @@
+//! The ledger summed up in every way that `gain` shows it.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use jiff::Timestamp;
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
+use serde::Serialize;
+
+use crate::ledger::book;
+use crate::ledger::entry::{Entry, Event};
+use crate::ledger::totals::Totals;
+
+/// Where each class of folds starts, by raw size.
+const FOLD_SIZES: [u64; 6] = [0, 5_000, 10_000, 20_000, 30_000, 100_000];
+
+const LATEST: usize = 30;
+
+#[derive(Default)]
+pub struct Summary {
+    pub all: Totals,
+    /// The failures whose end the client would have lost.
+    pub rescued: Totals,
+    pub by_family: BTreeMap<String, Totals>,
+    pub by_recogniser: BTreeMap<String, Totals>,
+    pub by_command: BTreeMap<String, Totals>,
+    pub by_project: BTreeMap<String, Totals>,
+    /// In the user's time zone.
+    pub by_day: BTreeMap<Date, Totals>,
+    pub folds: Vec<Folds>,
+    /// Oldest first.
+    pub latest: Vec<Entry>,
+    pub skipped_lines: u64,
+}
+
+#[derive(Default, Serialize)]
+pub struct Folds {
+    pub raw_from: u64,
+    pub raw_below: Option<u64>,
+    pub results: u64,
+    /// How many of them had a return trip.
+    pub revisited: u64,
+    pub chars_saved: i64,
+}
+
+impl Summary {
+    /// Reads the entries of one project, or all.
+    pub fn read(project: Option<&Path>) -> anyhow::Result<Summary> {
+        let class = |at: usize| Folds {
+            raw_from: FOLD_SIZES[at],
+            raw_below: FOLD_SIZES.get(at + 1).copied(),
+            ..Folds::default()
+        };
+        let mut summary = Summary { folds: (0..FOLD_SIZES.len()).map(class).collect(), ..Summary::default() };
+        let (zone, mut latest, mut number) = (TimeZone::system(), BTreeMap::<(Timestamp, u64), Entry>::new(), 0);
+        summary.skipped_lines = book::read(|entry| {
+            if project.is_none_or(|project| entry.origin.project == project) {
+                summary.add(&entry, &zone);
+                // Entries from a sandbox arrive out of order.
+                number += 1;
+                latest.insert((entry.origin.time, number), entry);
+                if latest.len() > LATEST {
+                    latest.pop_first();
+                }
+            }
+        })?;
+        summary.latest = latest.into_values().collect();
+        summary.folds.retain(|class| class.results > 0);
+        Ok(summary)
+    }
+
+    fn add(&mut self, Entry { origin, recogniser, command, event, .. }: &Entry, zone: &TimeZone) {
+        self.all.add(event);
+        self.by_family.entry(condense::family(recogniser).unwrap_or(recogniser).to_owned()).or_default().add(event);
+        self.by_recogniser.entry(recogniser.clone()).or_default().add(event);
+        self.by_command.entry(command.clone()).or_default().add(event);
+        self.by_project.entry(origin.project.display().to_string()).or_default().add(event);
+        self.by_day.entry(zone.to_datetime(origin.time).date()).or_default().add(event);
+        let class = |raw: u64| FOLD_SIZES.partition_point(|from| *from <= raw) - 1;
+        if matches!(event, Event::Result(outcome) if outcome.end_rescued) {
+            self.rescued.add(event);
+        }
+        match event {
+            _ if recogniser != "fold" => {}
+            Event::Result(outcome) => {
+                let folds = &mut self.folds[class(outcome.raw)];
+                folds.results += 1;
+                folds.chars_saved = folds.chars_saved.saturating_add(Totals::of(event).saved());
+            }
+            Event::ReturnTrip(trip) => {
+                trip.first_to_raw.into_iter().for_each(|raw| self.folds[class(raw)].revisited += 1)
+            }
+        }
+    }
+}
