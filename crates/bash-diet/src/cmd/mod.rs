@@ -7,6 +7,7 @@ mod filter;
 mod gain;
 mod install;
 mod learn;
+mod manual;
 mod opened;
 mod run;
 mod show;
@@ -14,9 +15,10 @@ mod statusline;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::agents::{Agent, claude};
 use crate::preamble::Shell;
@@ -61,6 +63,10 @@ enum Action {
     Opened(opened::Args),
     /// Print the preamble, for BASH_ENV or .zshenv
     Init { shell: Shell },
+    /// Print the script that completes these commands in a shell
+    Completions { shell: clap_complete::Shell },
+    /// Write the man pages into a folder, such as ~/.local/share/man/man1
+    Man { folder: PathBuf },
     /// Answer Claude Code's SessionStart hook
     #[command(hide = true)]
     SessionStart,
@@ -95,6 +101,8 @@ fn dispatch(action: Action) -> anyhow::Result<ExitCode> {
         Action::Statusline(args) => statusline::run(args)?,
         Action::Opened(args) => opened::run(args)?,
         Action::Init { shell } => io::stdout().write_all(shell.preamble(&std::env::current_exe()?).as_bytes())?,
+        Action::Completions { shell } => manual::completions(shell, &Cli::command())?,
+        Action::Man { folder } => manual::man(&folder, Cli::command())?,
         Action::SessionStart => claude::hook::session_start()?,
     }
     Ok(ExitCode::SUCCESS)
