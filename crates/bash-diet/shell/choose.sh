@@ -38,5 +38,9 @@
     # The command may change any of these before it ends.
     __bash_diet_cwd=$PWD
     __bash_diet_config=${CLAUDE_CONFIG_DIR:-${HOME-}/.claude}
+    __bash_diet_rules=
+    if [[ -e $__bash_diet_config/bash-diet/filters.json || -e $__bash_diet_config/bash-diet/trusted.json ]]; then
+      __bash_diet_rules=1
+    fi
   fi
 } >/dev/null 2>&1

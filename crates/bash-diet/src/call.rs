@@ -5,9 +5,10 @@ use std::path::PathBuf;
 
 use condense::{Command, Condensed, Delivery, Options};
 
-use crate::agents::Agent;
+use crate::agents::{Agent, claude};
 use crate::ledger::{self, Shortened};
 use crate::recording::Recording;
+use crate::rules;
 use crate::store::logs::LogStore;
 use crate::store::settings::Settings;
 
@@ -38,6 +39,8 @@ pub struct Call {
     /// None when the settings file is broken, which leaves output raw.
     pub settings: Option<Settings>,
     pub options: Options,
+    /// Why the user's settings leave this output raw.
+    switched_off: Option<&'static str>,
 }
 
 /// What a relay has sent on before the end.
@@ -54,21 +57,41 @@ pub struct Streamed {
 impl Call {
     pub fn new(command: Command, agent: Agent, way: Way, cwd: PathBuf, project: Option<PathBuf>) -> Call {
         let mut options = Options { cwd: cwd.to_str().map(str::to_owned), ..Options::default() };
-        let project = project.filter(|root| root.is_absolute()).unwrap_or(cwd);
+        let project = project.filter(|root| root.is_absolute()).unwrap_or_else(|| cwd.clone());
         options.regroup_only = ledger::backed_off(&project, way);
-        Call { command, agent, way, project, logs: LogStore::new(agent), settings: Settings::load().ok(), options }
+        let settings = Settings::load().ok();
+        let switched_off = match &settings {
+            None => Some("the settings file is broken"),
+            // `doctor` tries the set-up, whatever the user has chosen.
+            Some(_) if std::env::var_os(ledger::TRIAL).is_some() => None,
+            Some(settings) if !settings.enabled => Some("bash-diet is off"),
+            Some(settings) if settings.is_excluded(&command) => Some("the command is excluded"),
+            Some(_) => {
+                options.rules = shielded(|| rules::in_force(&cwd, &project)).unwrap_or_default();
+                None
+            }
+        };
+        Call { command, agent, way, project, logs: LogStore::new(agent), settings, options, switched_off }
     }
 
-    /// Whether this call's output is to be handed over as it is, whatever it turns out to be.
+    /// Whether this call's output is to be handed over whole, whatever it turns out to be. It may still be masked.
     pub fn stays_raw(&self) -> bool {
-        self.settings.is_none()
-            || self.command.wants_raw()
-            || std::env::var_os("BASH_DIET_RAW").is_some_and(|value| value == "1")
+        self.reason_for_raw().is_some()
+    }
+
+    pub fn reason_for_raw(&self) -> Option<&'static str> {
+        self.wants_raw().then_some("the command asks for that").or(self.switched_off)
+    }
+
+    /// Whether the raw escape is given, which also lifts masking.
+    pub fn wants_raw(&self) -> bool {
+        self.command.wants_raw() || std::env::var_os("BASH_DIET_RAW").is_some_and(|value| value == "1")
     }
 
     /// Decides what the model reads. None means the raw output. A log that the result names is written by then.
     pub fn finish(&self, recording: &mut Recording, status: i32, streamed: Option<&Streamed>) -> Option<Condensed> {
         let result = self.decide(recording, status, streamed);
+        rules::note_runaways(&self.options.rules);
         let shortened = result.as_ref().map(|result| Shortened {
             recogniser: &result.recogniser,
             chars: ledger::chars(result.text.as_bytes()) + streamed.map_or(0, |streamed| streamed.all_bytes as u64),
@@ -80,10 +103,11 @@ impl Call {
 
     fn decide(&self, recording: &mut Recording, status: i32, streamed: Option<&Streamed>) -> Option<Condensed> {
         let small = recording.len() < SMALL as u64;
-        if self.stays_raw() || (small && self.way != Way::Filter) {
+        if self.stays_raw() || (small && self.way != Way::Filter && self.options.rules.is_empty()) {
             return None;
         }
         let result = shielded(|| self.condense(recording, status, streamed)).flatten();
+        let result = result.filter(|_| self.agent != Agent::Claude || !claude::tasks::stdout_was_read());
         let names_log = result.as_ref().is_some_and(|result| result.names_log);
         let logged = (names_log || (status != 0 && !small)) && recording.keep_log().is_some();
         result.filter(|_| logged || !names_log)

@@ -5,9 +5,11 @@ mod call;
 mod capture;
 mod cmd;
 mod ledger;
+mod masking;
 mod preamble;
 mod recording;
 mod report;
+mod rules;
 mod store;
 
 use std::ffi::OsString;

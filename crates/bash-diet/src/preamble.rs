@@ -35,8 +35,10 @@ impl Shell {
             Shell::Zsh => include_str!("../shell/start.zsh"),
         };
         let code = [include_str!("../shell/choose.sh"), start].map(without_comments).join("\n");
+        let secret_hints = condense::mask::CUES.iter().map(|cue| format!("*'&& eval'*[!a-zA-Z]{cue}[!a-zA-Z]*"));
+        let hints: Vec<String> = RELAY_HINTS.iter().map(|hint| hint.to_string()).chain(secret_hints).collect();
         format!("# The bash-diet preamble, printed by `bash-diet init {}`.\n{code}\n", self.name())
-            .replace("@RELAY_HINTS@", &RELAY_HINTS.join(" | "))
+            .replace("@RELAY_HINTS@", &hints.join(" | "))
             .replace("@ALWAYS@", ALWAYS)
             .replace("@SMALL@", &SMALL.to_string())
             .replace("@BINARY@", &quote(binary))

@@ -1,5 +1,6 @@
 //! The coding agents that we know: how to tell them apart, what they deliver, and how to set them up.
 
+pub mod caller;
 pub mod claude;
 mod codex;
 pub mod gemini;

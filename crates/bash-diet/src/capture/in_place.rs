@@ -2,14 +2,15 @@
 
 use std::ffi::OsString;
 use std::fs::File;
-use std::io::{self, BufReader, Read};
-use std::os::unix::fs::OpenOptionsExt;
+use std::io::{self, BufReader, Read, Seek};
+use std::os::unix::fs::{FileExt, OpenOptionsExt};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use super::signals;
 use crate::agents::{Agent, claude};
 use crate::call::{Call, Way};
+use crate::masking::Masking;
 use crate::recording::{CHUNK, Recording, Stream};
 use crate::store::home;
 
@@ -24,6 +25,7 @@ pub fn run(args: &[OsString]) -> Option<ExitCode> {
     let call =
         Call::new(command, Agent::Claude, Way::InPlace, PathBuf::from(cwd), home::from_env("CLAUDE_PROJECT_DIR"));
     let file = open_output_file()?;
+    mask(&call, &file).ok()?;
     let size = file.metadata().ok()?.len();
     signals::give_up_after(20 + size / 5_000_000);
 
@@ -38,6 +40,17 @@ pub fn run(args: &[OsString]) -> Option<ExitCode> {
     let result = call.finish(&mut recording, status, None)?;
     replace_content(&file, result.text.as_bytes(), &mut recording).ok()?;
     Some(ExitCode::SUCCESS)
+}
+
+/// A command that lists secrets goes through the relay, unless asking for that failed. This is the second line.
+fn mask(call: &Call, mut file: &File) -> io::Result<()> {
+    let Some(mut masking) = Masking::for_call(call) else { return Ok(()) };
+    let mut raw = Vec::new();
+    let read = file.read_to_end(&mut raw);
+    file.set_len(0)?;
+    read?;
+    file.write_all_at(&[masking.push(Stream::Out, &raw), masking.finish(Stream::Out)].concat(), 0)?;
+    file.rewind()
 }
 
 /// Opens the client's file for reading too, and proves by device and inode that it is our stdout.

@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::io::IsTerminal;
 use std::process::ExitCode;
 
+use condense::mask::may_list_secrets;
 use condense::{Command, Program};
 
 use super::relay;
@@ -17,7 +18,10 @@ pub fn needs_relay(args: &[OsString]) -> Option<ExitCode> {
     let command = Command::parse(&line.command);
     let is_sandboxed = std::env::var_os("SANDBOX_RUNTIME").is_some();
     let another_hook_traps = line.setup.contains("trap ");
-    (is_sandboxed || another_hook_traps || defeats_the_exit_trap(&command)).then_some(ExitCode::SUCCESS)
+    // Secrets must be masked before they reach the client's file, which a timeout or a kill leaves as it is.
+    let lists_secrets = shielded(|| may_list_secrets(&command)).unwrap_or(true);
+    (is_sandboxed || another_hook_traps || lists_secrets || defeats_the_exit_trap(&command))
+        .then_some(ExitCode::SUCCESS)
 }
 
 /// Whether the command would replace, skip or print the trap that capture in place depends on.
@@ -48,13 +52,14 @@ fn describe(project: &OsString, shell: &[OsString]) -> Option<Call> {
         Some(line) => (Agent::Claude, line.command),
         None => (Agent::from_env(), gemini::command_in(&line).unwrap_or(&line).to_owned()),
     };
+    let command = Command::parse(&command);
     // Only Gemini gives every command a terminal. Elsewhere one belongs to a person, or to a model that wants to type.
     let is_interactive = std::io::stdout().is_terminal() && agent != Agent::Gemini;
     // These agents read pipes, so a file is a redirection by some shell between them and this one.
     let is_redirected = !matches!(agent, Agent::Claude | Agent::Unknown) && super::size_of_stdout().is_some();
-    if is_interactive || is_redirected {
+    if is_interactive && !may_list_secrets(&command) || is_redirected {
         return None;
     }
     let cwd = std::env::current_dir().unwrap_or_default();
-    Some(Call::new(Command::parse(&command), agent, Way::Relay, cwd, Some(project.into())))
+    Some(Call::new(command, agent, Way::Relay, cwd, Some(project.into())))
 }

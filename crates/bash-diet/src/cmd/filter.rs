@@ -1,11 +1,12 @@
 //! `filter`: stdin to stdout, as the result would be for Claude Code.
 
 use std::ffi::OsString;
-use std::io::{self, BufReader, BufWriter, Write};
+use std::io::{self, BufReader, BufWriter, Read, Write};
 use std::path::PathBuf;
 
 use crate::agents::Agent;
 use crate::call::{self, Call, Way};
+use crate::masking;
 use crate::recording::{CHUNK, Recording};
 
 #[derive(clap::Args)]
@@ -19,6 +20,9 @@ pub struct Args {
     /// The folder in which it ran [default: this one]
     #[arg(long, value_name = "DIR")]
     cwd: Option<PathBuf>,
+    /// Say which rule or recogniser takes which lines
+    #[arg(long)]
+    explain: bool,
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
@@ -26,7 +30,12 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let cwd = args.cwd.or_else(|| std::env::current_dir().ok()).unwrap_or_default();
     let line = args.command.to_string_lossy();
     let call = call::shielded(|| Call::new(condense::Command::parse(&line), Agent::Claude, Way::Filter, cwd, None));
-    let mut input = BufReader::with_capacity(CHUNK, io::stdin().lock());
+    let mut input = BufReader::with_capacity(CHUNK, masking::reader(call.as_ref(), io::stdin().lock()));
+    if let Some(call) = call.as_ref().filter(|_| args.explain) {
+        let mut whole = Vec::new();
+        input.read_to_end(&mut whole)?;
+        return Ok(super::explain::run(call, args.exit, &whole)?);
+    }
     let mut output = BufWriter::with_capacity(CHUNK, io::stdout().lock());
 
     if let Some(call) = call.filter(|call| !call.stays_raw()) {

@@ -1,9 +1,13 @@
 //! The commands that people type.
 
+mod bridge;
+mod controls;
 mod cost;
 mod discover;
 pub mod doctor;
+mod explain;
 mod filter;
+mod filters;
 mod gain;
 mod install;
 mod learn;
@@ -28,7 +32,7 @@ use crate::preamble::Shell;
 #[command(name = "bash-diet", version)]
 struct Cli {
     #[command(subcommand)]
-    action: Action,
+    action: Option<Action>,
 }
 
 #[derive(Subcommand)]
@@ -42,6 +46,22 @@ enum Action {
     Uninstall { agent: Option<Agent> },
     /// Send a real command through the installed set-up, and name the fix for what fails
     Doctor,
+    /// Condense shell output again
+    On,
+    /// Leave shell output whole
+    Off,
+    /// Leave the output of some commands whole
+    Exclude(controls::Pattern),
+    /// Take an exclude back
+    Include(controls::Pattern),
+    /// List the excludes
+    Excludes,
+    /// List the rules and the built-in recognisers
+    Filters(filters::Args),
+    /// Turn on this project's rules, as they are now
+    Trust,
+    /// Turn off this project's rules
+    Untrust,
     /// Print the last log, or a named one
     Show(show::Args),
     /// Run a program and condense its output as it streams
@@ -70,6 +90,12 @@ enum Action {
     /// Answer Claude Code's SessionStart hook
     #[command(hide = true)]
     SessionStart,
+    /// Answer Claude Code's Stop hook
+    #[command(hide = true)]
+    Stop,
+    /// Answer the Claude Code mod
+    #[command(hide = true, subcommand)]
+    Mod(bridge::Request),
 }
 
 pub fn run(args: Vec<OsString>) -> ExitCode {
@@ -86,11 +112,20 @@ pub fn run(args: Vec<OsString>) -> ExitCode {
     }
 }
 
-fn dispatch(action: Action) -> anyhow::Result<ExitCode> {
+fn dispatch(action: Option<Action>) -> anyhow::Result<ExitCode> {
+    let Some(action) = action else { return controls::print_overview().map(|()| ExitCode::SUCCESS) };
     match action {
         Action::Install { agent } => install::install(agent)?,
         Action::Uninstall { agent } => install::uninstall(agent)?,
         Action::Doctor => return Ok(doctor::run()),
+        Action::On => controls::switch(true)?,
+        Action::Off => controls::switch(false)?,
+        Action::Exclude(pattern) => controls::exclude(&pattern)?,
+        Action::Include(pattern) => controls::include(&pattern)?,
+        Action::Excludes => controls::excludes()?,
+        Action::Filters(args) => filters::list(&args)?,
+        Action::Trust => filters::trust()?,
+        Action::Untrust => filters::untrust()?,
         Action::Show(args) => return show::run(&args),
         Action::Run(args) => return Ok(run::run(args)),
         Action::Filter(args) => filter::run(args)?,
@@ -104,6 +139,8 @@ fn dispatch(action: Action) -> anyhow::Result<ExitCode> {
         Action::Completions { shell } => manual::completions(shell, &Cli::command())?,
         Action::Man { folder } => manual::man(&folder, Cli::command())?,
         Action::SessionStart => claude::hook::session_start()?,
+        Action::Stop => claude::hook::stop(),
+        Action::Mod(request) => bridge::run(request, &Cli::command())?,
     }
     Ok(ExitCode::SUCCESS)
 }

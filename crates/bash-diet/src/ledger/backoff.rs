@@ -92,7 +92,9 @@ pub(super) fn judge(project: &Path, recogniser: &str, recent: &Recent, writer: &
         revisited += u64::from(result.trips > 0);
     }
     let net_chars = totals.net(Rates::stored().turn_chars());
-    if recogniser == REGROUP || revisited < MIN_REVISITED || net_chars >= 0 {
+    // A rule is the user's own choice, and only the user takes it back.
+    let is_fixed = recogniser == REGROUP || recogniser.starts_with(condense::rules::OWNER_PREFIX);
+    if is_fixed || revisited < MIN_REVISITED || net_chars >= 0 {
         return Ok(());
     }
     let since = Timestamp::now();

@@ -18,6 +18,12 @@ pub fn entries(folder: PathBuf) -> impl Iterator<Item = PathBuf> {
     fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
 }
 
+/// Keeps other processes from changing the files in a folder, until the result is dropped.
+pub fn lock_folder(path: &Path) -> anyhow::Result<fs::File> {
+    let folder = create_private_dirs(path).and_then(|()| fs::File::open(path));
+    folder.and_then(|folder| folder.lock().map(|()| folder)).with_context(|| format!("cannot use {}", path.display()))
+}
+
 /// Gives a file new content in one step, so that a reader sees the old or the new. Equal content is left alone.
 pub fn replace(path: &Path, content: impl AsRef<[u8]>, mode: u32) -> io::Result<()> {
     if fs::read(path).is_ok_and(|present| present == content.as_ref()) {

@@ -5,4 +5,5 @@ pub mod home;
 pub mod installed;
 pub mod log;
 pub mod logs;
+pub mod notices;
 pub mod settings;

@@ -2,27 +2,30 @@
 
 use std::path::PathBuf;
 
-use serde::{Deserialize, Serialize};
+use anyhow::Context;
+use condense::Command;
+use condense::rules::Exclude;
+use jsonc_parser::cst::{CstInputValue, CstRootNode};
+use serde::Deserialize;
 
+use super::notices::{self, Notice};
 use super::{files, home};
 
 const VERSION: u32 = 1;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Deserialize)]
 #[serde(default)]
 pub struct Settings {
-    version: u32,
+    pub enabled: bool,
+    pub excludes: Vec<String>,
+    pub mask_secrets: bool,
     /// Unknown output longer than this is folded, even if the client would deliver it whole.
-    #[serde(skip_serializing_if = "Option::is_none")]
     fold_at: Option<usize>,
-    /// Keys of other releases, which must survive a save.
-    #[serde(flatten)]
-    others: serde_json::Map<String, serde_json::Value>,
 }
 
 impl Default for Settings {
     fn default() -> Settings {
-        Settings { version: VERSION, fold_at: None, others: serde_json::Map::new() }
+        Settings { enabled: true, excludes: Vec::new(), mask_secrets: true, fold_at: None }
     }
 }
 
@@ -33,6 +36,46 @@ impl Settings {
 
     pub fn load() -> anyhow::Result<Settings> {
         files::read_json(&Settings::path())
+    }
+
+    /// Gives one key a new value, and returns the settings from before. Comments and other keys stay as they are.
+    pub fn change(
+        key: &str,
+        value: impl FnOnce(&Settings) -> anyhow::Result<CstInputValue>,
+    ) -> anyhow::Result<Settings> {
+        let _lock = files::lock_folder(&home::dir())?;
+        let settings = Settings::load()?;
+        let value = value(&settings)?;
+        // The file may be a link into the user's dotfiles.
+        let path = Settings::path().canonicalize().unwrap_or_else(|_| Settings::path());
+        let text = files::read_text(&path)?.unwrap_or_default();
+        let root = CstRootNode::parse(text.trim_start_matches('\u{feff}'), &Default::default())?;
+        let object = root.object_value_or_set();
+        if object.get("version").is_none() {
+            object.append("version", VERSION.into());
+        }
+        match object.get(key) {
+            Some(entry) => entry.set_value(value),
+            None => _ = object.append(key, value),
+        }
+        files::replace(&path, root.to_string(), 0o600).with_context(|| format!("cannot write {}", path.display()))?;
+        Ok(settings)
+    }
+
+    /// An exclude whose regex runs away counts as a match, since raw output is the safe side.
+    pub fn is_excluded(&self, command: &Command) -> bool {
+        self.excludes.iter().any(|text| {
+            Exclude::new(text).matches(command, crate::rules::deadline).unwrap_or_else(|| {
+                notices::leave(&Notice::new(format!("the exclude `{text}` took too long, so a call stayed raw"), ""));
+                true
+            })
+        })
+    }
+
+    pub fn mistakes(&self) -> Vec<String> {
+        let mistake =
+            |text| Some(format!("{}, exclude `{text}`: {}", Settings::path().display(), Exclude::new(text).fault()?));
+        self.excludes.iter().map(String::as_str).filter_map(mistake).collect()
     }
 
     /// `BASH_DIET_FOLD_AT` if it holds a number, else the setting. Zero means no threshold of the user's own.

@@ -56,8 +56,8 @@ impl Rules {
     }
 
     /// The rule that would take this command's output.
-    pub fn for_command(&self, command: &Command) -> Option<Arc<Rule>> {
-        self.choose(command).into_iter().next().map(|choice| choice.rule)
+    pub fn for_command(&self, command: &Command) -> Option<Choice> {
+        self.choose(command).into_iter().next()
     }
 }
 

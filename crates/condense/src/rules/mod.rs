@@ -14,6 +14,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc;
 
 pub(crate) use apply::{Application, Ruled};
+pub use choose::Choice;
 pub use exclude::Exclude;
 pub use file::{MAX_FILE_BYTES, Mistake, RULE_KEYS, RuleFile};
 use pattern::Pattern;
@@ -62,6 +63,30 @@ impl Rule {
     /// Whether it has missed a deadline, after which it is not tried again.
     pub fn ran_away(&self) -> bool {
         self.ran_away.load(Relaxed)
+    }
+
+    /// Each key that it has, with its value, for a person to judge.
+    pub fn steps(&self) -> Vec<(&'static str, String)> {
+        let regex = |pattern: &Pattern| format!("/{}/", pattern.source());
+        let shortcut = |Shortcut { pattern, message, unless }: &Shortcut| {
+            let unless = unless.as_ref().map(|unless| format!(" unless {}", regex(unless))).unwrap_or_default();
+            format!("{}{unless} gives {message:?}", regex(pattern))
+        };
+        let mut steps = vec![("match_command", regex(&self.match_command))];
+        steps.extend(self.strip_ansi.then(|| ("strip_ansi", "true".to_owned())));
+        steps.extend(self.replace.iter().map(|(pattern, text)| ("replace", format!("{} by {text:?}", regex(pattern)))));
+        steps.extend(self.match_output.iter().map(|entry| ("match_output", shortcut(entry))));
+        steps.extend(self.strip_lines.iter().map(|pattern| ("strip_lines_matching", regex(pattern))));
+        steps.extend(self.keep_lines.iter().map(|pattern| ("keep_lines_matching", regex(pattern))));
+        let counts = [
+            ("truncate_lines_at", self.truncate_lines_at),
+            ("head_lines", self.head_lines),
+            ("tail_lines", self.tail_lines),
+            ("max_lines", self.max_lines),
+        ];
+        steps.extend(counts.into_iter().filter_map(|(key, count)| Some((key, count?.to_string()))));
+        steps.extend(self.on_empty.iter().map(|text| ("on_empty", format!("{text:?}"))));
+        steps
     }
 
     /// Each regex with its key. They are compiled when first used.

@@ -10,11 +10,14 @@ use crate::store::{files, home};
 
 /// The file that the client opened for this call, if that is still our stdout.
 pub fn output_file() -> Option<PathBuf> {
-    let path = path_of(std::io::stdout())?;
-    let tasks = path.parent()?;
-    let root = tasks.ancestors().nth(3)?.file_name()?;
-    (path.extension()? == "output" && tasks.ends_with("tasks") && root.as_encoded_bytes().starts_with(b"claude"))
-        .then_some(path)
+    path_of(std::io::stdout()).filter(|path| is_output_file(path))
+}
+
+pub fn is_output_file(path: &Path) -> bool {
+    let root = path.ancestors().nth(4).and_then(Path::file_name);
+    path.extension().is_some_and(|ending| ending == "output")
+        && path.parent().is_some_and(|folder| folder.ends_with("tasks"))
+        && root.is_some_and(|root| root.as_encoded_bytes().starts_with(b"claude"))
 }
 
 /// The folder of the project whose session we run in.

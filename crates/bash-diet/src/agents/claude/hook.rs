@@ -7,10 +7,10 @@ use serde::Deserialize;
 
 use crate::agents::NOTE;
 use crate::preamble::{self, Shell, quote};
-use crate::store::{files, home, logs};
+use crate::store::{files, home, logs, notices};
 
 /// Starts our line in the session's environment file, so that a later run can replace it.
-const LINE_START: &str = "__bash_diet_project=";
+pub const LINE_START: &str = "__bash_diet_project=";
 
 #[derive(Default, Deserialize)]
 struct Event {
@@ -20,7 +20,7 @@ struct Event {
 /// Reads the event from stdin and prints the reply.
 pub fn session_start() -> anyhow::Result<()> {
     let event: Event = serde_json::from_reader(std::io::stdin().lock()).unwrap_or_default();
-    let mut reply = serde_json::Map::new();
+    let mut reply = news();
     match activate() {
         // A resumed conversation still holds the note.
         Ok(()) if matches!(event.source.as_deref(), Some("resume" | "fork")) => {}
@@ -36,6 +36,17 @@ pub fn session_start() -> anyhow::Result<()> {
     crate::ledger::maintain();
     logs::prune(logs::all());
     Ok(())
+}
+
+/// The Stop hook: after a turn, tells the user of rules that have gone wrong since the session began.
+pub fn stop() {
+    println!("{}", serde_json::Value::Object(news()));
+}
+
+/// The client shows a `systemMessage` to the user, and not to the model.
+fn news() -> serde_json::Map<String, serde_json::Value> {
+    let project = home::from_env("CLAUDE_PROJECT_DIR").or_else(|| std::env::current_dir().ok()).unwrap_or_default();
+    notices::take(&project).map(|text| ("systemMessage".into(), text.into())).into_iter().collect()
 }
 
 fn activate() -> anyhow::Result<()> {

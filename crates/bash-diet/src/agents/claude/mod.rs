@@ -6,6 +6,7 @@ pub mod hook;
 pub mod limits;
 pub mod line;
 pub mod plugin;
+pub mod tasks;
 
 use std::path::{Path, PathBuf};
 

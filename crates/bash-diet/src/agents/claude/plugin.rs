@@ -14,7 +14,8 @@ macro_rules! embed {
 }
 
 /// Every file of the plugin, with its path in the folder.
-const FILES: &[(&str, &str)] = embed![".claude-plugin/plugin.json", "hooks/hooks.json", "hooks/session-start.sh"];
+const FILES: &[(&str, &str)] =
+    embed![".claude-plugin/plugin.json", "hooks/hooks.json", "hooks/session-start.sh", "hooks/stop.sh"];
 
 pub fn dir() -> PathBuf {
     home::claude_dir().join("skills/bash-diet")

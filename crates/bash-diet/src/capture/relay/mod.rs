@@ -20,9 +20,11 @@ use std::time::{Duration, Instant};
 use self::channels::Channels;
 use self::keeper::Keeper;
 use self::output::Output;
+pub use self::processes::ancestors;
 pub use self::window::Window;
 use super::signals;
 use crate::call::Call;
+use crate::masking::Masking;
 
 /// Holds the relay's process id, by which its child knows not to start another.
 const RELAY_VARIABLE: &str = "BASH_DIET_RELAY";
@@ -39,12 +41,18 @@ const GRACE: Duration = Duration::from_millis(100);
 /// Runs `words`, and ends as it does. Without a `call`, or if that stays raw, the program simply takes our place.
 pub fn run(words: &[OsString], call: Option<Call>, window: Option<Window>) -> ExitCode {
     let Some(call) = call else { return become_program(words) };
-    if call.stays_raw() {
+    let masking = Masking::for_call(&call);
+    if call.stays_raw() && masking.is_none() {
         crate::ledger::record_raw(&call, None);
         return become_program(words);
     }
-    let Ok((mut relay, mut keeper)) = Relay::start(words) else { return become_program(words) };
-    let mut output = Output::new(&call, relay.channels.are_merged(), window);
+    let (mut relay, mut keeper) = match Relay::start(words) {
+        Ok(started) => started,
+        // Without us the secrets would pass unmasked.
+        Err(error) if masking.is_some() => return cannot_start(words, &error),
+        Err(_) => return become_program(words),
+    };
+    let mut output = Output::new(&call, relay.channels.are_merged(), window, masking);
     let status = relay.follow(&mut output, &mut keeper);
     keeper.dismiss();
     relay.channels.drain(&mut output, Instant::now() + DRAIN);
@@ -64,7 +72,10 @@ pub fn run(words: &[OsString], call: Option<Call>, window: Option<Window>) -> Ex
 /// Replaces this process by the program. It returns only if that cannot start, with the status that a shell gives.
 pub fn become_program(words: &[OsString]) -> ExitCode {
     // The program keeps our process id, so to its preamble our parent stands where a relay would.
-    let error = command(words, std::os::unix::process::parent_id()).exec();
+    cannot_start(words, &command(words, std::os::unix::process::parent_id()).exec())
+}
+
+fn cannot_start(words: &[OsString], error: &io::Error) -> ExitCode {
     eprintln!("bash-diet: {}: {error}", words[0].display());
     ExitCode::from(if error.kind() == io::ErrorKind::NotFound { 127 } else { 126 })
 }

@@ -6,9 +6,11 @@ use super::lines::WholeLines;
 use super::streaming::Streaming;
 use super::window::Window;
 use crate::call::Call;
+use crate::masking::Masking;
 use crate::recording::{Recording, Stream};
 
 pub struct Output<'a> {
+    masking: Option<Masking>,
     /// None where both streams share one pipe, and so are in order already.
     lines: Option<WholeLines>,
     target: Target<'a>,
@@ -38,16 +40,34 @@ enum View {
 }
 
 impl<'a> Output<'a> {
-    pub fn new(call: &'a Call, merged: bool, window: Option<Window>) -> Output<'a> {
+    pub fn new(call: &'a Call, merged: bool, window: Option<Window>, masking: Option<Masking>) -> Output<'a> {
         let client = Client::new(merged);
         let start = client.start_in_file();
         let view =
             window.map(View::Window).or(start.map(View::File)).unwrap_or_else(|| View::Streaming(Box::default()));
+        let view = if call.stays_raw() { View::Raw } else { view };
         let target = Target { call, recording: Recording::new(call), client, view, is_file: start.is_some() };
-        Output { lines: (!merged).then(WholeLines::default), target }
+        Output { masking, lines: (!merged).then(WholeLines::default), target }
     }
 
     pub fn accept(&mut self, stream: Stream, bytes: &[u8]) {
+        let masked = self.masking.as_mut().map(|masking| masking.push(stream, bytes));
+        self.pass_on(stream, masked.as_deref().unwrap_or(bytes));
+    }
+
+    /// The masker holds an unfinished line, of which it cannot yet say what is secret.
+    fn release_masked(&mut self) {
+        for stream in [Stream::Out, Stream::Err] {
+            if let Some(rest) = self.masking.as_mut().map(|masking| masking.finish(stream)) {
+                self.pass_on(stream, &rest);
+            }
+        }
+    }
+
+    fn pass_on(&mut self, stream: Stream, bytes: &[u8]) {
+        if bytes.is_empty() {
+            return;
+        }
         match &mut self.lines {
             Some(lines) => lines.push(stream, bytes, |stream, bytes| self.target.take(stream, bytes)),
             None => self.target.take(stream, bytes),
@@ -80,6 +100,7 @@ impl<'a> Output<'a> {
 
     /// Delivers the result. Whatever comes after it passes raw.
     pub fn finish(&mut self, status: i32) {
+        self.release_masked();
         self.stop_waiting_for_lines();
         self.target.finish(status);
     }
@@ -105,6 +126,12 @@ impl<'a> Output<'a> {
         for (stream, bytes) in self.lines.take().into_iter().flat_map(|mut lines| lines.take()) {
             self.target.take(stream, &bytes);
         }
+    }
+}
+
+impl Drop for Output<'_> {
+    fn drop(&mut self) {
+        self.release_masked();
     }
 }
 

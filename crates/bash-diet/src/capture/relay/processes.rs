@@ -63,8 +63,12 @@ pub fn signal_tree(root: i32, signal: Signal) {
 }
 
 pub fn is_ancestor(id: i32) -> bool {
+    ancestors().any(|ancestor| ancestor == id)
+}
+
+pub fn ancestors() -> impl Iterator<Item = i32> {
     let parent = std::os::unix::process::parent_id() as i32;
-    std::iter::successors(Some(parent), |id| parent_of(*id)).take_while(|id| *id > 1).any(|ancestor| ancestor == id)
+    std::iter::successors(Some(parent), |id| parent_of(*id)).take_while(|id| *id > 1)
 }
 
 #[cfg(not(target_os = "macos"))]

@@ -77,6 +77,14 @@ fn check_settings(findings: &mut Findings) {
     if let Err(error) = Settings::load() {
         findings.fail(format!("{error:#}"), "correct or delete that file; until then, output stays raw");
     }
+    if Settings::load().is_ok_and(|settings| !settings.enabled) {
+        findings.warn("bash-diet is off".into(), "run `bash-diet on`");
+    }
+    for mistake in crate::rules::sources(&crate::ledger::project::current()).iter().flat_map(|source| source.mistakes())
+    {
+        findings
+            .warn(crate::store::notices::printable(&mistake), "correct it; the file's other rules are not affected");
+    }
     if let Some(Err(_)) = settings::fold_at_from_env() {
         findings.warn("BASH_DIET_FOLD_AT is not a number, and is ignored".into(), "set it to a size such as 8000");
     }

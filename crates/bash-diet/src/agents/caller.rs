@@ -1,0 +1,21 @@
+//! Whether an agent's shell call has started us, and not the user.
+
+use std::process::Command;
+
+use super::Agent;
+
+/// The variables can be unset on the way, so the processes above us are asked too.
+pub fn is_an_agent() -> bool {
+    let is_set = |variable: &str| std::env::var_os(variable).is_some_and(|value| !value.is_empty());
+    Agent::from_env() != Agent::Unknown || is_set("BASH_DIET_CALL") || is_set("BASH_DIET_RELAY") || is_below_a_capture()
+}
+
+fn is_below_a_capture() -> bool {
+    let ancestors = crate::capture::relay::ancestors().map(|id| id.to_string()).collect::<Vec<_>>().join(",");
+    let listed = Command::new("/bin/ps").args(["-ww", "-o", "args=", "-p", &ancestors]).output();
+    let captures = |line: &str| {
+        let setup = line.split_once(" && eval '").map_or("", |(setup, _)| setup);
+        setup.contains(super::claude::hook::LINE_START) || line.contains("/bash-diet relay ") && line.contains(" -c ")
+    };
+    listed.is_ok_and(|listed| String::from_utf8_lossy(&listed.stdout).lines().any(captures))
+}

@@ -1,0 +1,71 @@
+//! What the user is to be told once, and the model never. A shell call cannot reach the user, so it leaves word here.
+//!
+//! Each notice is one file in `notices/`: it holds the text while that waits, and is empty once it has been told.
+
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use super::settings::Settings;
+use super::{files, home};
+use crate::rules::{self, sha256};
+
+/// A file of a thousand mistakes must not fill the screen.
+const MOST_AT_ONCE: usize = 20;
+
+pub struct Notice {
+    text: String,
+    path: PathBuf,
+}
+
+impl Notice {
+    /// The same text is news again on another `occasion`, such as a new content of the file that it is about.
+    pub fn new(text: String, occasion: &str) -> Notice {
+        Notice { path: folder().join(&sha256(format!("{occasion}{text}").as_bytes())[..24]), text }
+    }
+
+    /// None if it has been here before.
+    fn create(&self) -> Option<File> {
+        files::create_private_dirs(&folder()).ok()?;
+        let mut options = File::options();
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600).write(true).create_new(true).open(&self.path).ok()
+    }
+}
+
+fn folder() -> PathBuf {
+    home::dir().join("notices")
+}
+
+pub fn leave(notice: &Notice) {
+    let _ = notice.create().map(|mut file| file.write_all(notice.text.as_bytes()));
+}
+
+pub fn count_as_told(notices: &[Notice]) {
+    notices.iter().for_each(|notice| _ = notice.create());
+}
+
+/// All that the user has not yet heard about the settings and the rules of `project`. It now counts as told.
+pub fn take(project: &Path) -> Option<String> {
+    let broken_settings = Settings::load().err().map(|error| Notice::new(format!("{error:#}; output stays raw"), ""));
+    let bad_excludes = Settings::load().map(|settings| settings.mistakes()).unwrap_or_default();
+    let found = rules::sources(project).into_iter().flat_map(|source| source.notices());
+    let found = found.chain(broken_settings).chain(bad_excludes.into_iter().map(|text| Notice::new(text, "")));
+    let mut texts: Vec<String> = found.filter(|notice| notice.create().is_some()).map(|notice| notice.text).collect();
+
+    for waiting in files::entries(folder()) {
+        let text = fs::read_to_string(&waiting).ok().filter(|text| !text.is_empty());
+        texts.extend(text.filter(|_| fs::write(&waiting, "").is_ok()));
+    }
+    if texts.len() > MOST_AT_ONCE {
+        let more = texts.drain(MOST_AT_ONCE..).count();
+        texts.push(format!("and {more} more, which `bash-diet filters` lists"));
+    }
+    let lines: Vec<String> = texts.iter().map(|text| format!("bash-diet: {}", printable(text))).collect();
+    (!lines.is_empty()).then(|| lines.join("\n"))
+}
+
+/// Text from a file, made unable to move the cursor or to reorder what stands around it.
+pub fn printable(text: &str) -> String {
+    let is_control = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    text.chars().map(|c| if is_control(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
+}

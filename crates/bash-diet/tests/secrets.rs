@@ -1,0 +1,96 @@
+//! A planted value reaches neither the client's file nor any of ours, however the call is captured and ends.
+
+mod support;
+
+use std::fs;
+
+use rustix::process::{Pid, Signal, kill_process_group};
+use support::{BINARY, LONG, User, files_below, named_log, quote, shells, text, wait_until};
+
+const PLANTED: &str = "made4up7Value9x";
+const ENV: &[(&str, &str)] = &[("DEPLOY_TOKEN", PLANTED), ("DB_PASSWORD", "first\nuser=made4up7Value9x\nlast")];
+
+fn assert_nowhere(user: &User) {
+    for file in files_below(&user.root).iter().filter(|path| path.is_file()) {
+        assert!(!text(&fs::read(file).unwrap()).contains(PLANTED), "{}", file.display());
+    }
+}
+
+#[test]
+fn listings_are_masked_in_each_shell() {
+    let user = User::in_session();
+    let listings =
+        ["env", "printenv | sort", "env | grep DEPLOY", "export -p", "export", "set", "declare -x", "typeset -p"];
+    for shell in shells() {
+        for command in listings.into_iter().chain(["trap 'echo bye' EXIT; env", "env; exec true", "env & wait"]) {
+            let ended = user.start(&shell, command, ENV).wait();
+            let line = ended.text.lines().find(|line| line.contains("DEPLOY_TOKEN="));
+            assert!(line.is_some_and(|line| line.contains("[masked]")), "{shell}, {command}: {}", ended.text);
+        }
+        assert_eq!(user.start(&shell, "printenv DEPLOY_TOKEN LANG", ENV).wait().text, "[masked]\nC.UTF-8\n");
+    }
+    assert_nowhere(&user);
+}
+
+#[test]
+fn the_log_and_the_live_file_are_masked_even_if_the_call_is_killed() {
+    let user = User::in_session();
+    let ended = user.start("bash", &format!("env; {LONG}; exit 3"), ENV).wait();
+    assert!(fs::read_to_string(named_log(&ended.text)).unwrap().contains("DEPLOY_TOKEN=[masked]\n"));
+
+    let running = user.start("bash", "env; sleep 30", ENV);
+    wait_until("the listing is there", || running.so_far().contains("DEPLOY_TOKEN=[masked]"));
+    kill_process_group(Pid::from_child(&running.shell), Signal::KILL).unwrap();
+    running.wait();
+    assert_nowhere(&user);
+}
+
+#[test]
+fn masking_stands_when_all_else_is_off_or_broken() {
+    let user = User::in_session();
+    for (file, content) in [
+        ("filters.json", r#"{"filters": {"a": {"match_command": "env", "keep_lines_matching": ["DEPLOY"]}}}"#),
+        ("settings.json", r#"{"enabled": false}"#),
+        ("settings.json", r#"{"excludes": ["env"]}"#),
+        ("settings.json", "{ broken"),
+    ] {
+        user.write(format!("home/.claude/bash-diet/{file}"), content);
+        assert!(user.start("bash", "env", ENV).wait().text.contains("DEPLOY_TOKEN=[masked]\n"), "{content}");
+        assert!(text(&user.filter("env", 0, format!("DEPLOY_TOKEN={PLANTED}"))).starts_with("DEPLOY_TOKEN=[masked]"));
+    }
+    assert_nowhere(&user);
+}
+
+#[test]
+fn run_masks_without_a_place_for_a_log() {
+    let user = User::new();
+    let mut run = user.command(BINARY);
+    let output =
+        run.args(["run", "--", "env"]).envs(ENV.iter().copied()).env("TMPDIR", "/dev/null/none").output().unwrap();
+    assert!(text(&output.stdout).contains("DEPLOY_TOKEN=[masked]\n") && !text(&output.stdout).contains(PLANTED));
+}
+
+#[test]
+fn capture_in_place_masks_too_if_the_relay_could_not_be_asked_for() {
+    let user = User::in_session();
+    let line = quote(": && eval env && pwd -P >| /cwd").replace("env", "e''nv");
+    let command = format!("echo \"DEPLOY_TOKEN=$DEPLOY_TOKEN\"; {} in-place 0 / {line}", quote(BINARY));
+    assert_eq!(user.start("bash", &command, ENV).wait().text, "DEPLOY_TOKEN=[masked]\n");
+}
+
+#[test]
+fn the_escape_substitutions_redirects_and_file_reads_get_the_real_value() {
+    let user = User::in_session();
+    for shell in shells() {
+        for command in [
+            "env | grep DEPLOY_TOKEN # bash-diet:raw",
+            "BASH_DIET_RAW=1 printenv DEPLOY_TOKEN",
+            "x=$(printenv DEPLOY_TOKEN); echo \"$x\"",
+            "env > saved; cat saved",
+        ] {
+            assert!(user.start(&shell, command, ENV).wait().text.contains(PLANTED), "{command}");
+        }
+    }
+    user.write("home/.claude/bash-diet/settings.json", r#"{"mask_secrets": false}"#);
+    assert!(user.start("bash", "env", ENV).wait().text.contains(PLANTED));
+}
