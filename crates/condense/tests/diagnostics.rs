@@ -118,3 +118,19 @@ fn a_document_inside_a_plan_stays_exact() {
     let text = result("tofu plan", 0, plan);
     assert!(text.contains(document) && !text.contains("Refreshing"), "{text}");
 }
+
+#[test]
+fn times_that_are_the_content_all_stay() {
+    let schedule = numbered(40, |n| format!("next run of the export at 10:{:02}:00 on the north cluster", n + 10));
+    assert_eq!(result("./schedule", 0, &schedule), schedule);
+    assert!(!result("docker logs cron", 0, &schedule).contains("10:30:00"));
+}
+
+#[test]
+fn a_config_map_keeps_its_data_exact() {
+    let data = "retries:    3\n  hosts:      a  b\n";
+    let labels = numbered(30, |n| format!("              label-{n}=on"));
+    let output = format!("Name:         app\nLabels:       a=b\n{labels}Annotations:  <none>\n\nData\n====\n{data}");
+    let text = result("kubectl describe configmap app", 0, output);
+    assert!(text.contains("Name: app\n") && text.ends_with(data), "{text}");
+}

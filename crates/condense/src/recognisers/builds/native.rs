@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use crate::command::Program;
-use crate::formats::chatter::Chatter;
+use crate::formats::chatter::{self, Chatter};
 use crate::page::{Page, Rank};
 use crate::recognisers::Recogniser;
 use crate::text::scan::{fits, fits_any};
@@ -49,7 +49,7 @@ const COMPILERS: &[&str] = &["cc", "c++", "gcc", "g++", "clang", "clang++", "gfo
 fn read_make(page: &Page) {
     let failed: Vec<&str> = page.lines.iter().filter_map(|line| failed_target(line)).take(50).collect();
     let wants_commands = page.command.named(&["make", "gmake", "ninja", "cmake"]).any(asks_for_commands);
-    let mut first_command = true;
+    let (mut first_command, mut commands) = (true, Vec::new());
     for (index, line) in page.open() {
         let is_answered = || page.line(index + 1).strip_prefix(line).is_some_and(|answer| answer.starts_with(" - "));
         if fits_any(line, &["-- Looking for *", "-- Performing Test *"]) && is_answered() {
@@ -58,9 +58,10 @@ fn read_make(page: &Page) {
             // The first command shows the flags, and a failed one can be run again.
             let has_failed = line.split(' ').any(|word| failed.contains(&word));
             let stays = has_failed || std::mem::take(&mut first_command) && failed.is_empty();
-            if stays { page.keep(index, Rank::Detail) } else { page.noise(index) }
+            if stays { page.keep(index, Rank::Detail) } else { commands.push(index) }
         }
     }
+    chatter::leave_out(page, &commands, "compile command");
     CHATTER.read(page);
 }
 

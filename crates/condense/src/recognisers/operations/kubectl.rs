@@ -1,5 +1,6 @@
 //! The padding of `kubectl describe` and of helm. `kubectl get` prints a plain table, which needs nothing of its own.
 
+use crate::formats::table::narrow;
 use crate::page::{Page, Rank};
 use crate::recognisers::Recogniser;
 use crate::text::scan::indent;
@@ -32,25 +33,22 @@ fn read_helm(page: &Page) {
 }
 
 fn read_description(page: &Page) {
-    let mut is_description = false;
-    // Where the last field's value started, which is where its further values start too.
-    let (mut field_margin, mut value_column) = (0, usize::MAX);
-    for (index, line) in page.open() {
-        // A config map's data is a file's content.
-        is_description = line.starts_with("Name:  ") || is_description && line != "Data";
-        if !is_description {
-            continue;
-        }
-        let margin = if indent(line) == value_column { field_margin + 2 } else { indent(line) };
-        if let Some((name, value)) = line.split_once(":  ").filter(|_| indent(line) != value_column) {
-            (field_margin, value_column) = (margin, name.len() + 3 + indent(value));
-        }
-        let cells: Vec<&str> = line.split("  ").map(str::trim).filter(|cell| !cell.is_empty()).collect();
-        if cells.len() > 1 && cells.iter().all(|cell| cell.bytes().all(|b| b == b'-')) {
-            page.merge(index);
-        } else if cells.len() > 1 || margin != indent(line) {
-            let joint = if cells.first().is_some_and(|name| name.ends_with(':')) { " " } else { "  " };
-            page.rewrite(index, " ".repeat(margin) + &cells.join(joint), Rank::Content);
+    // Every line at the margin is a field. That leaves out a config map's data, which is a file's content.
+    let belongs = |line: &str| indent(line) > 0 || line.starts_with(char::is_uppercase) && line.contains(':');
+    for (start, _) in page.open().filter(|(_, line)| line.starts_with("Name:  ")) {
+        // Where the last field's value started, which is where its further values start too.
+        let mut field: Option<(usize, usize)> = None;
+        for (index, line) in page.open_in(start..page.end_of(start, belongs)) {
+            let text = if let Some((margin, _)) = field.filter(|(_, column)| *column == indent(line)) {
+                format!("{}  {}", &line[..margin], line.trim())
+            } else if let Some((name, value)) = line.split_once(":  ").filter(|(name, _)| !name.trim().contains("  ")) {
+                field = Some((indent(line), name.len() + ":  ".len() + indent(value)));
+                format!("{name}: {}", value.trim())
+            } else {
+                field = None;
+                format!("{}{}", &line[..indent(line)], narrow(line.trim()))
+            };
+            page.rewrite(index, text, Rank::Content);
         }
     }
 }

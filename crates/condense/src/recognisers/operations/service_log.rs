@@ -4,7 +4,7 @@
 
 use crate::page::{Page, Rank};
 use crate::recognisers::Recogniser;
-use crate::text::scan::fits;
+use crate::text::scan::{fits, words};
 
 pub const SERVICE_LOG: Recogniser = Recogniser {
     name: "service-log",
@@ -14,6 +14,7 @@ pub const SERVICE_LOG: Recogniser = Recogniser {
     read,
 };
 
+const LEVELS: &[&str] = &["trace", "debug", "info", "log", "notice", "warn", "warning", "error", "fatal"];
 const MIN_LINES: usize = 5;
 /// A log line's own time stands near its start.
 const MAX_TIME_OFFSET: usize = 80;
@@ -24,12 +25,21 @@ fn read(page: &Page) {
         let text = page.is_open(start).then(|| around_time(page.line(start))).flatten();
         let end = text.map_or(start + 1, |text| page.end_of(start + 1, |line| around_time(line) == Some(text)));
         // Lines that are equal to the last letter are counted without loss.
-        if end - start >= MIN_LINES && page.line(start) != page.line(end - 1) {
+        if end - start >= MIN_LINES && page.line(start) != page.line(end - 1) && is_log(page, page.line(start)) {
             page.insert(start + 1, format!("[the same {} more times, then:]", end - start - 2), Rank::Unknown);
             page.noise_all(start + 1..end - 1);
         }
         start = end;
     }
+}
+
+/// Elsewhere, as in a schedule or a list of durations, the times are the content.
+fn is_log(page: &Page, line: &str) -> bool {
+    words(line).any(|word| LEVELS.iter().any(|level| level.eq_ignore_ascii_case(word)))
+        || page
+            .command
+            .programs()
+            .any(|program| program.name == "journalctl" || program.args.iter().any(|arg| arg == "logs"))
 }
 
 /// The text before and after a line's first `hh:mm:ss`, if there is a message beside it.

@@ -3,7 +3,7 @@
 use crate::formats::chatter::{self, Chatter};
 use crate::page::{Page, Rank};
 use crate::recognisers::Recogniser;
-use crate::text::scan::fits;
+use crate::text::scan::{fits, fits_any, starts_with_any};
 
 pub const CHATTERS: &[Chatter] = &[PIP_CHATTER, UV_CHATTER, GO_CHATTER, BUNDLE_CHATTER, APT_CHATTER];
 
@@ -23,9 +23,6 @@ const PIP_CHATTER: Chatter = Chatter {
         "*━ #/# *B *",
         "*━━ #/#*",
         "  Obtaining dependency information for *",
-        "  *: started",
-        "  *: finished with status 'done'",
-        "  * ... done",
         "  Created wheel for *",
         "  Stored in directory: *",
         "  Attempting uninstall: *",
@@ -41,6 +38,10 @@ const PIP_CHATTER: Chatter = Chatter {
     ..Chatter::NONE
 };
 
+const BUILD_STEPS: &[&str] =
+    &["  Installing ", "  Getting requirements ", "  Preparing ", "  Building ", "  Checking if build "];
+const BUILD_STATES: &[&str] = &["*: started", "*: finished with status 'done'", "* ... done"];
+
 fn read_pip(page: &Page) {
     let present = page.open().filter(|(_, line)| fits(line, "Requirement already satisfied: * (from *) (*)"));
     let present: Vec<usize> = present.map(|(index, _)| index).collect();
@@ -49,7 +50,7 @@ fn read_pip(page: &Page) {
         chatter::leave_out(page, earlier, "satisfied requirement");
         page.keep(*last, Rank::Detail);
     }
-    PIP_CHATTER.read(page);
+    PIP_CHATTER.read_with(page, |line| starts_with_any(line, BUILD_STEPS) && fits_any(line, BUILD_STATES));
 }
 
 pub const UV: Recogniser = Recogniser {
