@@ -33,7 +33,11 @@ def run(words: list[str], home: Path) -> tuple[float, float, bytes]:
         if child.returncode:
             sys.exit(f"{words} failed")
         output.seek(0)
-        return used.ru_utime + used.ru_stime, used.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / MB, output.read()
+        return (
+            used.ru_utime + used.ru_stime,
+            used.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / MB,
+            output.read(),
+        )
 
 
 def calls() -> Iterator[tuple[str, dict, str]]:
@@ -85,7 +89,9 @@ def measure_discover(binary: str, home: Path) -> bool:
         report = json.loads(output)
         megabytes = report["transcripts"]["bytes"] / MB
         speed = megabytes / seconds
-        print(f"discover, {megabytes:.0f} MB, {report['calls']:,} shell calls: {speed:.0f} MB/s, at most {memory:.0f} MB")
+        print(
+            f"discover, {megabytes:.0f} MB, {report['calls']:,} shell calls: {speed:.0f} MB/s, at most {memory:.0f} MB"
+        )
     return speed >= 100 and memory < 100
 
 
