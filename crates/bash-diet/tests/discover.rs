@@ -2,6 +2,7 @@
 
 mod support;
 
+use bash_diet::transcripts::{Event, Scan};
 use jiff::SignedDuration;
 use serde_json::{Value, json};
 use support::reports::{fields, passing_tests};
@@ -97,4 +98,46 @@ fn days_and_all_choose_the_transcripts() {
     let chars = |args: &[&str]| user.json(&[&["discover"], args].concat())["chars_before"].clone();
     assert_eq!([chars(&[]), chars(&["60"]), chars(&["all"]), chars(&["ALL", "4000000000"])], [3, 11, 7, 15]);
     assert!(support::text(&user.diet(&["discover", "week"]).stderr).contains("number of days"));
+}
+
+#[test]
+fn the_users_rules_and_excludes_apply_and_a_projects_rules_once_trusted() {
+    let user = User::new();
+    let mut transcript = Transcript::new(&user.project, "session");
+    for command in ["./global", "./local", "cargo test"] {
+        transcript.bash(command, &passing_tests());
+    }
+    transcript.save(&user);
+    let rule = |name: &str| json!({ "filters": { name: { "match_command": name, "tail_lines": 1 } } }).to_string();
+    user.write(user.data().join("filters.json"), rule("global"));
+    user.write("project/.bash-diet/filters.json", rule("local"));
+    let owners = || {
+        let rows = user.json(&["discover"])["by_recogniser"].as_array().unwrap().clone();
+        rows.iter().map(|row| row["name"].as_str().unwrap().to_owned()).collect::<Vec<_>>()
+    };
+    assert_eq!(owners(), ["cargo-test", "rule:global"]);
+    for control in [&["trust"][..], &["exclude", "cargo"], &["off"]] {
+        assert!(user.diet(control).status.success());
+    }
+    assert_eq!(owners(), ["(excluded or raw)", "rule:global", "rule:local"]);
+}
+
+#[test]
+fn a_line_that_is_damaged_anywhere_costs_no_other_line() {
+    let mut transcript = Transcript::new("/app".as_ref(), "session");
+    transcript.bash("ls", "é");
+    let text = transcript.text().into_bytes();
+    for (at, junk) in (0..text.len()).flat_map(|at| b"\"[{9\\\xff".map(|junk| (at, junk))) {
+        let (mut damaged, mut scan, mut results) = (text.clone(), Scan::default(), Vec::new());
+        damaged[at] = junk;
+        let whole = String::from_utf8_lossy(&text).replace("call_", "next_").replace('é', "whole");
+        for line in damaged.split(|byte| *byte == b'\n').chain(whole.lines().map(str::as_bytes)) {
+            scan.push(line, &mut |_, event| {
+                if let Event::Result(result) = event {
+                    results.push(result.text.to_owned());
+                }
+            });
+        }
+        assert_eq!(results.last().unwrap(), "whole");
+    }
 }

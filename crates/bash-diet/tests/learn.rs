@@ -38,8 +38,12 @@ fn each_kind_of_mistake_is_paired_with_the_similar_command_that_worked() {
     ];
     for (failed, error, worked, mistake) in cases {
         let (error, help) = (format!("Exit code 2\n{error}"), format!("{} --help", failed.split(' ').next().unwrap()));
-        let user =
-            user_with(&[&[(&format!("cd /app && {failed}"), &error), (&help, "usage"), ("pwd", "/"), (worked, "")]]);
+        let user = user_with(&[&[
+            (&format!("cd /app && {failed} 2>&1"), &error),
+            (&help, "usage"),
+            ("pwd", "/"),
+            (&format!("{worked} | tail -5"), ""),
+        ]]);
         let found = fields(&user.json(&["learn"])["corrections"][0], &["failed", "worked", "mistake"]);
         assert_eq!(found, json!([failed, worked, mistake]));
         assert!(user.report(&["learn"]).contains(worked) && !user.project.join(FILE).exists());
@@ -51,6 +55,7 @@ fn other_failures_teach_nothing() {
     let user = user_with(&[
         &[("cargo test --all", "Exit code 101\ntest a ... FAILED"), ("cargo test", "ok")],
         &[("go build ./a", "Exit code 1\na/main.go:3:1: syntax error: unexpected }"), ("go build ./b", "")],
+        &[("npm run lint", "Exit code 127\nsh: biome: command not found"), ("npm run lint:fix", "")],
         &[("ls --colour; make", BAD_FLAG), ("ls --color; make", "")],
         &[("ls --colour", BAD_FLAG), ("pwd", ""), ("pwd", ""), ("pwd", ""), ("ls --color", "")],
         &[("ls --colour", BAD_FLAG), ("ls --kolor | head", "ls: unknown option")],

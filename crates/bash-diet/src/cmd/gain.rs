@@ -272,8 +272,9 @@ fn show_backed_off(page: &mut Page, backed_off: &[BackedOff]) {
     }
     page.heading("Backed off");
     for BackedOff { project, recogniser, pause } in backed_off {
+        let does = if recogniser == backoff::FOLD { "cuts only what the client would" } else { "only regroups" };
         page.paragraph(&format!(
-            "{recogniser} only regroups in {} until {}: the agent went back to {} of its last {}, for a net of {}.",
+            "{recogniser} {does} in {} until {}: the agent went back to {} of its last {}, for a net of {}.",
             page::path(project),
             local(pause.until).date(),
             pause.revisited,

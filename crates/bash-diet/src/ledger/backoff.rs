@@ -24,8 +24,8 @@ const MIN_REVISITED: u64 = 3;
 
 const PAUSE: SignedDuration = SignedDuration::from_hours(7 * 24);
 
-/// It has nothing to drop to.
-const REGROUP: &str = "regroup";
+/// The engine's name for its cuts in output that no recogniser claims.
+pub const FOLD: &str = "fold";
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Pauses {
@@ -92,8 +92,8 @@ pub(super) fn judge(project: &Path, recogniser: &str, recent: &Recent, writer: &
         revisited += u64::from(result.trips > 0);
     }
     let net_chars = totals.net(Rates::stored().turn_chars());
-    // A rule is the user's own choice, and only the user takes it back.
-    let is_fixed = recogniser == REGROUP || recogniser.starts_with(condense::rules::OWNER_PREFIX);
+    // A rule or a window is the user's own choice, and regrouping has nothing to drop to.
+    let is_fixed = recogniser != FOLD && condense::family(recogniser).is_none();
     if is_fixed || revisited < MIN_REVISITED || net_chars >= 0 {
         return Ok(());
     }

@@ -75,7 +75,7 @@ struct Failure {
     calls_left: u8,
 }
 
-/// A line that runs one program. A `cd` before it and `head` or `tail` behind it do not count.
+/// A line that runs one program. A `cd` before it, and `2>&1`, `head` or `tail` behind it, are left off.
 struct Single {
     line: String,
     /// The program first.
@@ -92,13 +92,21 @@ impl Mistake {
         }
     }
 
-    fn in_output(output: &str) -> Option<Mistake> {
+    /// The mistake in `command` that its output complains of.
+    fn of(command: &Single, output: &str) -> Option<Mistake> {
         let lines = output.lines().filter(|line| !line.trim().is_empty()).take(FIRST_LINES);
         lines.filter(|line| line.len() < 1_000).map(str::to_lowercase).find_map(|line| {
             let (mistake, _) =
                 PHRASES.iter().find(|(_, phrases)| phrases.split('|').any(|phrase| line.contains(phrase)))?;
-            // A compiler's complaint is about a file, not about its command line.
-            (*mistake != Mistake::SyntaxError || !names_source_line(&line)).then_some(*mistake)
+            let quoted: Vec<&str> = line.split(|c: char| c.is_whitespace() || "'\"`‘’".contains(c)).collect();
+            let is_quoted = |word: &String| quoted.iter().any(|it| it.trim_end_matches(':').eq_ignore_ascii_case(word));
+            // The complaint may be about a source file, or about a command inside a script.
+            let is_about_the_line = match mistake {
+                Mistake::UnknownFlag => command.words.iter().any(|word| word.starts_with('-') || is_quoted(word)),
+                Mistake::MissingCommand => command.words.iter().any(is_quoted),
+                Mistake::MissingArgument | Mistake::SyntaxError => true,
+            };
+            (is_about_the_line && !names_source_line(&line)).then_some(*mistake)
         })
     }
 }
@@ -116,7 +124,7 @@ impl Corrections {
         let (mut failures, request) = (self.failures.remove(&context).unwrap_or_default(), result.call.request);
         let ended = result.shell_output().filter(|(status, _)| *status != 0 || !failures.is_empty());
         let command = ended.and_then(|_| Single::parse(result.call.command.as_deref()?));
-        let mistake = ended.and_then(|(_, output)| Mistake::in_output(output));
+        let mistake = command.as_ref().zip(ended).and_then(|(command, (_, output))| Mistake::of(command, output));
         let is_started_only = result.text.starts_with("Command running in background");
         let worked = command.as_ref().filter(|_| !result.is_error && mistake.is_none() && !is_started_only);
         failures.retain_mut(|failure| {
@@ -140,7 +148,7 @@ impl Corrections {
     fn note(&mut self, Failure { command: failed, mistake, .. }: &Failure, worked: &Single) {
         if credentials::may_hold(&failed.line) || credentials::may_hold(&worked.line) {
             self.withheld += 1;
-        } else if failed.line.trim_end_matches(" 2>&1") != worked.line.trim_end_matches(" 2>&1") {
+        } else if failed.line != worked.line {
             let correction = Correction { failed: failed.line.clone(), worked: worked.line.clone(), mistake: *mistake };
             *self.found.entry(correction).or_default() += 1;
         }
@@ -164,6 +172,8 @@ impl Single {
             [pipeline] if pipeline.stages.iter().skip(1).all(only_cuts) => pipeline.stages.first()?.words.clone(),
             _ => return None,
         };
+        let filters = command.programs().count().saturating_sub(1);
+        let line = line.rsplitn(filters + 1, '|').last()?.trim_end().trim_end_matches(" 2>&1");
         (!words.is_empty()).then(|| Single { line: line.to_owned(), words })
     }
 

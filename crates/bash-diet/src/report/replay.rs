@@ -9,13 +9,13 @@ use bash_diet::transcripts::find::Transcript;
 use bash_diet::transcripts::usage::Context;
 use bash_diet::transcripts::{Event, Place, ToolResult};
 use condense::{Command, Delivery, Limits};
-use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::used::{Survival, Watch};
 use crate::agents::Agent;
 use crate::call::{Call, FOLD_TO, SMALL, Way, shielded};
 use crate::ledger::chars;
+use crate::rules;
 use crate::store::settings::Settings;
 
 /// As long as a real one, since every result that names a log pays for its path.
@@ -52,7 +52,8 @@ pub struct Replay {
     pub survival: Survival,
     /// The characters saved, and where.
     pub savings: Vec<(Place, i64)>,
-    watches: FxHashMap<Context, Watch>,
+    /// The most recently active last.
+    watches: Vec<(Context, Watch)>,
     /// The settings and rules of the project that is being read, and its folder among the transcripts.
     project: Option<(PathBuf, Call)>,
 }
@@ -78,7 +79,8 @@ impl Tally {
 
 impl Replay {
     pub fn visit(&mut self, transcript: &Transcript, place: Place, event: Event) {
-        let mut watch = self.watches.remove(&place.context).unwrap_or_default();
+        let known = self.watches.iter().rposition(|(context, _)| *context == place.context);
+        let mut watch = known.map(|at| self.watches.remove(at).1).unwrap_or_default();
         match event {
             Event::End => return,
             Event::Text(text) => watch.text(text),
@@ -89,9 +91,9 @@ impl Replay {
             }
         }
         if self.watches.len() == MAX_WATCHES {
-            self.watches.clear();
+            self.watches.remove(0);
         }
-        self.watches.insert(place.context, watch);
+        self.watches.push((place.context, watch));
     }
 
     fn shell_call(&mut self, transcript: &Transcript, place: Place, result: &ToolResult) -> Option<String> {
@@ -123,7 +125,10 @@ impl Replay {
         self.project.take_if(|(known, _)| known != folder);
         let (_, call) = self.project.get_or_insert_with(|| {
             let root = transcript.first_cwd().unwrap_or_default();
-            (folder.to_owned(), Call::new(Command::parse(""), Agent::Claude, Way::Filter, root, None))
+            let mut call = Call::new(Command::parse(""), Agent::Claude, Way::Filter, root.clone(), None);
+            // Also while bash-diet is off: the question is what it would do.
+            call.options.rules = rules::in_force(&root, &root);
+            (folder.to_owned(), call)
         });
         call.command = shielded(|| Command::parse(line)).unwrap_or_else(|| Command::parse(""));
         call.options.cwd = cwd.map(str::to_owned);
@@ -139,7 +144,7 @@ fn judge(call: &Call, status: i32, delivered: &str, transcript: &Transcript) -> 
     let saved = saved_output(delivered, transcript);
     if delivered.trim_end().ends_with(".log]") && delivered.contains("[full output: ") {
         return unchanged(CONDENSED);
-    } else if call.command.wants_raw() {
+    } else if call.command.wants_raw() || call.settings.as_ref().is_some_and(|it| it.is_excluded(&call.command)) {
         return unchanged(EXCLUDED);
     } else if saved.is_none() && was_cut(delivered) {
         return unchanged(CUT);

@@ -8,6 +8,7 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use serde::Serialize;
 
+use crate::ledger::backoff::FOLD;
 use crate::ledger::book;
 use crate::ledger::entry::{Entry, Event};
 use crate::ledger::totals::Totals;
@@ -72,7 +73,7 @@ impl Summary {
 
     fn add(&mut self, Entry { origin, recogniser, command, event, .. }: &Entry, zone: &TimeZone) {
         self.all.add(event);
-        self.by_family.entry(condense::family(recogniser).unwrap_or(recogniser).to_owned()).or_default().add(event);
+        self.by_family.entry(family(recogniser).to_owned()).or_default().add(event);
         self.by_recogniser.entry(recogniser.clone()).or_default().add(event);
         self.by_command.entry(command.clone()).or_default().add(event);
         self.by_project.entry(origin.project.display().to_string()).or_default().add(event);
@@ -82,7 +83,7 @@ impl Summary {
             self.rescued.add(event);
         }
         match event {
-            _ if recogniser != "fold" => {}
+            _ if recogniser != FOLD => {}
             Event::Result(outcome) => {
                 let folds = &mut self.folds[class(outcome.raw)];
                 folds.results += 1;
@@ -92,5 +93,13 @@ impl Summary {
                 trip.first_to_raw.into_iter().for_each(|raw| self.folds[class(raw)].revisited += 1)
             }
         }
+    }
+}
+
+fn family(recogniser: &str) -> &str {
+    match recogniser {
+        FOLD | "regroup" => "unknown output",
+        rule if rule.starts_with(condense::rules::OWNER_PREFIX) => "your rules",
+        other => condense::family(other).unwrap_or(other),
     }
 }
