@@ -17,11 +17,28 @@
       \builtin :
     elif [[ -n ${CLAUDECODE-} && $__bash_diet_line == *' && pwd -P >| '* ]]; then
       __bash_diet_way=in-place
-      case ${SANDBOX_RUNTIME:+sandbox }$__bash_diet_line in
-        sandbox\ * | @RELAY_HINTS@)
-          if "$__bash_diet_bin" needs-relay "$__bash_diet_line"; then __bash_diet_way=relay; fi
-          ;;
-      esac
+      # Patterns cost time by the character, so they see only the command, and a long line goes to the binary unseen.
+      __bash_diet_ask=1 __bash_diet_command=
+      if [[ -z ${SANDBOX_RUNTIME-} && ${#__bash_diet_line} -lt 6000 ]]; then
+        __bash_diet_setup=${__bash_diet_line%%'&& eval '*}
+        __bash_diet_command=${__bash_diet_line:${#__bash_diet_setup}}
+        case $__bash_diet_command in
+          @RELAY_HINTS@) ;;
+          @CUE_ENDS@)
+            # Testing what stands before a word is many times slower, so it comes second.
+            __bash_diet_ask=
+            for __bash_diet_cue in @CUES@; do
+              if [[ $__bash_diet_command == *"$__bash_diet_cue"* &&
+                $__bash_diet_command == *[!a-zA-Z]"$__bash_diet_cue"[!a-zA-Z]* ]]; then __bash_diet_ask=1; fi
+            done
+            ;;
+          *) __bash_diet_ask= ;;
+        esac
+      fi
+      if [[ -n $__bash_diet_ask || $__bash_diet_setup == *'trap '* ]] &&
+        "$__bash_diet_bin" needs-relay "$__bash_diet_line"; then
+        __bash_diet_way=relay
+      fi
     elif [[ $__bash_diet_line == *__CODEX_SNAPSHOT* ]]; then
       # Codex restores its snapshot, then replaces this shell by one with the bare command: the same process id.
       __bash_diet_call=$__bash_diet_call@$$

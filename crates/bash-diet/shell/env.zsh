@@ -4,9 +4,15 @@
   __bash_diet_zdotdir=${ZDOTDIR-}
   if [[ -n ${BASH_DIET_NEXT_ZDOTDIR-} ]]; then ZDOTDIR=$BASH_DIET_NEXT_ZDOTDIR; else \builtin unset ZDOTDIR; fi
 } >/dev/null 2>&1
-@PREAMBLE@
+# A shell that traces reads the preamble where the trace cannot be seen. One that a relay started has no need of it.
+if {
+  if [[ $- == *x* ]]; then \builtin . @PREAMBLE@; fi
+  [[ $- != *x* && (${BASH_DIET_RELAY-} != "$PPID" || -z ${BASH_DIET_CALL-}) ]]
+} >/dev/null 2>&1; then
+  \builtin . @PREAMBLE@
+fi
 if { [[ -r ${ZDOTDIR:-$HOME}/.zshenv && ${ZDOTDIR-} != "$__bash_diet_zdotdir" ]] } >/dev/null 2>&1; then
   \builtin . "${ZDOTDIR:-$HOME}/.zshenv"
 fi
 # The shell that replaces Codex's first one must find this file too.
-{ if [[ $__bash_diet_line == *__CODEX_SNAPSHOT* ]]; then \builtin export ZDOTDIR="$__bash_diet_zdotdir"; fi } >/dev/null 2>&1
+{ if [[ ${ZSH_EXECUTION_STRING-} == *__CODEX_SNAPSHOT* ]]; then \builtin export ZDOTDIR="$__bash_diet_zdotdir"; fi } >/dev/null 2>&1

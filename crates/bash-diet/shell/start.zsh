@@ -1,19 +1,6 @@
-# Starts the way that choose.sh picked, in zsh 5.
-if { [[ $__bash_diet_way == in-place ]] } >/dev/null 2>&1; then
-  __bash_diet_exit() {
-    # zsh also runs its exit hooks in a subshell that calls `exit`.
-    (( ZSH_SUBSHELL == 0 )) || \builtin return 0
-    \builtin local -a small
-    small=(/dev/fd/1(N-.L-@SMALL@))
-    if [[ -f /dev/fd/1 && ( -z $small || $__bash_diet_line == @ALWAYS@ || ( -s /dev/fd/1 && -n $__bash_diet_rules ) ) ]]; then
-      CLAUDE_CONFIG_DIR=$__bash_diet_config CLAUDE_PROJECT_DIR=${__bash_diet_project-} \
-        "$__bash_diet_bin" in-place "$1" "$__bash_diet_cwd" "$__bash_diet_line"
-    fi
-  }
-  # A function defined this way starts with zsh's default options, so neither `set -x` nor `set -e` applies in it.
-  \builtin emulate -R zsh -c '__bash_diet_hook() { __bash_diet_exit $? 2>/dev/null }'
-  zshexit_functions+=(__bash_diet_hook)
-elif { [[ $__bash_diet_way == relay ]] } >/dev/null 2>&1; then
+# Starts the way that choose.sh picked, in zsh 5. The relay comes first: it does not return, so the rest
+# is not even parsed.
+if { [[ $__bash_diet_way == relay ]] } >/dev/null 2>&1; then
   __bash_diet_relay() {
     \builtin local option shell=zsh
     \builtin local -a flags
@@ -25,4 +12,19 @@ elif { [[ $__bash_diet_way == relay ]] } >/dev/null 2>&1; then
     \builtin exec "$__bash_diet_bin" relay "${__bash_diet_project-}" "$shell" "${flags[@]}" -c "$__bash_diet_line" "$@"
   }
   __bash_diet_relay "$@"
+fi
+if { [[ $__bash_diet_way == in-place ]] } >/dev/null 2>&1; then
+  __bash_diet_exit() {
+    # zsh also runs its exit hooks in a subshell that calls `exit`.
+    (( ZSH_SUBSHELL == 0 )) || \builtin return 0
+    \builtin local -a small
+    small=(/dev/fd/1(N-.L-@SMALL@))
+    if [[ -f /dev/fd/1 && ( -z $small || ${__bash_diet_command:-$__bash_diet_line} == @ALWAYS@ || ( -s /dev/fd/1 && -n $__bash_diet_rules ) ) ]]; then
+      CLAUDE_CONFIG_DIR=$__bash_diet_config CLAUDE_PROJECT_DIR=${__bash_diet_project-} \
+        "$__bash_diet_bin" in-place "$1" "$__bash_diet_cwd" "$__bash_diet_line"
+    fi
+  }
+  # A function defined this way starts with zsh's default options, so neither `set -x` nor `set -e` applies in it.
+  \builtin emulate -R zsh -c '__bash_diet_hook() { __bash_diet_exit $? 2>/dev/null }'
+  zshexit_functions+=(__bash_diet_hook)
 fi

@@ -3,14 +3,17 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use condense::mask::CUES;
+
 use crate::call::SMALL;
 use crate::store::{files, home};
 
-/// Shell patterns for a Claude Code line that may need the relay. A match only starts `needs-relay`, which decides.
-const RELAY_HINTS: &[&str] = &["*'trap'*", "*'exec '*", "*'&& eval '*'set -'[vx]*"];
+/// Shell patterns for a command in Claude Code that may need the relay, beside the masker's cues. A match only starts
+/// `needs-relay`, which decides.
+const RELAY_HINTS: &[&str] = &["*trap*", "*'exec '*"];
 
-/// The pattern for a line whose end the binary must see even if it printed little: one that names us or a log.
-const ALWAYS: &str = "*'&& eval '*[hH][-_][dD][iI][eE][tT]*";
+/// The pattern for a command whose end the binary must see even if it printed little: one that names us or a log.
+const ALWAYS: &str = "*[-_][dD][iI][eE][tT]*";
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Shell {
@@ -35,10 +38,11 @@ impl Shell {
             Shell::Zsh => include_str!("../shell/start.zsh"),
         };
         let code = [include_str!("../shell/choose.sh"), start].map(without_comments).join("\n");
-        let secret_hints = condense::mask::CUES.iter().map(|cue| format!("*'&& eval'*[!a-zA-Z]{cue}[!a-zA-Z]*"));
-        let hints: Vec<String> = RELAY_HINTS.iter().map(|hint| hint.to_string()).chain(secret_hints).collect();
+        let cue_ends: Vec<String> = CUES.iter().map(|cue| format!("*{cue}[!a-z]*")).collect();
         format!("# The bash-diet preamble, printed by `bash-diet init {}`.\n{code}\n", self.name())
-            .replace("@RELAY_HINTS@", &hints.join(" | "))
+            .replace("@RELAY_HINTS@", &RELAY_HINTS.join("|"))
+            .replace("@CUE_ENDS@", &cue_ends.join("|"))
+            .replace("@CUES@", &CUES.join(" "))
             .replace("@ALWAYS@", ALWAYS)
             .replace("@SMALL@", &SMALL.to_string())
             .replace("@BINARY@", &quote(binary))
@@ -55,12 +59,12 @@ impl Shell {
     }
 
     /// Its content: the preamble, then the user's own start-up file.
-    fn startup(self, preamble: &str) -> String {
+    fn startup(self) -> String {
         let source = match self {
             Shell::Bash => include_str!("../shell/env.bash"),
             Shell::Zsh => include_str!("../shell/env.zsh"),
         };
-        without_comments(source).replace("@PREAMBLE@\n", preamble) + "\n"
+        without_comments(source).replace("@PREAMBLE@", &quote(&self.installed_preamble())) + "\n"
     }
 }
 
@@ -68,15 +72,19 @@ impl Shell {
 pub fn install(binary: &Path) -> io::Result<()> {
     files::create_private_dirs(&home::shell_dir())?;
     Shell::ALL.iter().try_for_each(|shell| {
-        let preamble = shell.preamble(binary);
-        files::replace(&shell.startup_file(), shell.startup(&preamble), 0o600)?;
-        files::replace(&shell.installed_preamble(), preamble, 0o600)
+        files::replace(&shell.installed_preamble(), shell.preamble(binary), 0o600)?;
+        files::replace(&shell.startup_file(), shell.startup(), 0o600)
     })
 }
 
+/// A shell parses every character on every call, indentation too.
 fn without_comments(source: &str) -> String {
-    let is_code = |line: &&str| !line.is_empty() && !line.trim_start().starts_with('#');
-    source.lines().filter(is_code).collect::<Vec<_>>().join("\n")
+    source
+        .lines()
+        .map(str::trim_start)
+        .filter(|line| !line.is_empty() && !line.starts_with('#'))
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 /// A path as one shell word on one line, in bash and zsh alike, whatever bytes it holds.

@@ -139,5 +139,9 @@ fn the_users_own_start_up_runs_once_behind_codexs_first_shell() {
         assert!(result.starts_with(if shell.ends_with("zsh") { "chained zsh\n" } else { "chained" }), "{result:.200}");
         assert_long_is_condensed(&result, 6_000);
         assert_eq!(read(&user, "home/reads"), "read\n");
+
+        let mut traced = user.command(&shell);
+        traced.env("BASH_ENV", "$HOME/.claude/bash-diet/shell/env.bash").env("ZDOTDIR", user.data().join("shell"));
+        assert!(!text(&traced.args(["-x", "-c", "true"]).output().unwrap().stderr).contains("diet"));
     }
 }

@@ -64,11 +64,11 @@ fn activate() -> anyhow::Result<()> {
 /// The client puts a newline after it, which would turn bash's "line 1: x: command not found" into "line 2". An
 /// assignment to LINENO lasts only when it is made in the redirection of a group.
 fn env_line(project: &Path) -> String {
-    let source = |shell: Shell| format!("[[ ! -r {0} ]] || \\builtin . {0}", quote(&shell.installed_preamble()));
     format!(
-        "{LINE_START}{}; if [[ -n ${{ZSH_VERSION-}} ]]; then {}; else {}; {{ \\builtin :; }} 2>&$((LINENO-=1,2)); fi",
+        "{LINE_START}{} __bash_diet_file={}.${{ZSH_VERSION:+z}}${{BASH_VERSION:+ba}}sh; \
+         [[ ! -r $__bash_diet_file ]] || \\builtin . \"$__bash_diet_file\"; \
+         {{ \\builtin :; }} 2>&$((${{BASH_VERSION:+LINENO-=1,}}2))",
         quote(project),
-        source(Shell::Zsh),
-        source(Shell::Bash),
+        quote(&Shell::Bash.installed_preamble().with_extension("")),
     )
 }
