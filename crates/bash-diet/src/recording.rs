@@ -180,7 +180,7 @@ impl<'a> Recording<'a> {
         Ok(())
     }
 
-    fn is_all_in_memory(&self) -> bool {
+    pub fn is_all_in_memory(&self) -> bool {
         self.len() == self.head.len() as u64
     }
 
@@ -224,6 +224,8 @@ impl Engine {
     fn feed(&mut self, open_line: Option<Stream>, stream: Stream, bytes: &[u8]) {
         let Engine::Running(condenser) = self else { return };
         let fed = shielded(|| {
+            // No input is known to make the engine panic, so the tests need a way.
+            debug_assert!(std::env::var_os("BASH_DIET_TEST_PANIC").is_none());
             if open_line.is_some_and(|open| open != stream) {
                 condenser.push(b"\n");
             }

@@ -246,6 +246,22 @@ fn a_disk_that_takes_no_log_leaves_the_output_raw() {
     }
 }
 
+#[cfg(debug_assertions)]
+#[test]
+fn a_panic_leaves_the_output_raw() {
+    let user = User::in_session();
+    for env in [[].as_slice(), SANDBOX] {
+        let ended =
+            user.start("bash", &format!("{LONG}; exit 3"), &[env, &[("BASH_DIET_TEST_PANIC", "1")]].concat()).wait();
+        assert_eq!((ended.status.code(), ended.text), (Some(3), long_output()));
+    }
+    for args in [["filter"].as_slice(), &["run", "cat"]] {
+        let input = long_output().repeat(15);
+        let output = with_input(user.command(BINARY).args(args).env("BASH_DIET_TEST_PANIC", "1"), input.as_bytes());
+        assert!(output.status.success() && output.stdout == input.as_bytes() && output.stderr.is_empty());
+    }
+}
+
 #[test]
 fn broken_settings_leave_the_output_raw() {
     let user = User::in_session();

@@ -136,6 +136,27 @@ fn a_slow_command_streams_a_head_and_names_its_growing_log() {
 }
 
 #[test]
+fn a_prompt_is_shown_but_a_line_that_a_read_has_cut_is_not() {
+    let user = User::new();
+    let passing = |count| format!("seq -f 'test case_%.0f ... ok' {count}");
+    let verdict = "echo 'test result: ok. 60 passed; 0 failed; 0 ignored; 0 measured; 0 filtered out'";
+    let script = format!("echo 'running 60 tests'; {}; printf 'Go on? '; {HOLD}; echo yes; {verdict}", passing(60));
+    let (mut child, mut stdout) = start(&mut run(&user, &script));
+    let mut prompt = Vec::new();
+    stdout.read_until(b'?', &mut prompt).unwrap();
+    user.write("project/go", "");
+    let result = text(&prompt) + &read_rest(stdout);
+    assert!(child.wait().unwrap().success() && result.contains("\nGo on? yes\n"), "{result}");
+
+    let script = format!(
+        "echo 'running 90000 tests'; {}; printf 'test last'; sleep 1.5; echo ' ... ok'; {verdict}",
+        passing(89_999)
+    );
+    let result = text(&run(&user, &script).output().unwrap().stdout);
+    assert!(result.lines().all(|line| line.matches("test ").count() <= 1) && !result.contains("test last"), "{result}");
+}
+
+#[test]
 fn withheld_output_does_not_look_like_a_hang() {
     let user = User::new();
     let script = format!("{LONG}; until [ -e go ]; do echo more; sleep 0.1; done");

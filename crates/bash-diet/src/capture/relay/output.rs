@@ -167,7 +167,7 @@ impl Target<'_> {
 
     fn finish(&mut self, status: i32) {
         let Target { call, recording, client, .. } = self;
-        let is_delivered = match &self.view {
+        let is_delivered = match &mut self.view {
             View::Streaming(streaming) => streaming.finish(call, recording, status, client),
             View::Window(window) => window.finish(call, recording, status, client),
             View::File(start) => call

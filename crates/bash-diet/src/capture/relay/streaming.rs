@@ -28,6 +28,8 @@ pub struct Streaming {
     /// How many bytes were sent of the line that begins at this offset of this stream.
     sent: HashMap<(Stream, u64), usize>,
     head_is_full: bool,
+    /// For each stream, the offset of the line that was last seen unfinished.
+    unfinished: [Option<u64>; 2],
     /// The size of the recording's head when the engine was last asked about it, and its answer by line number.
     unclaimed: (usize, HashMap<u64, String>),
     withheld: Withheld,
@@ -40,6 +42,7 @@ impl Default for Streaming {
             started: Instant::now(),
             sent: HashMap::new(),
             head_is_full: false,
+            unfinished: [None; 2],
             unclaimed: (0, HashMap::new()),
             withheld: Withheld::default(),
             stderr_lines: HashSet::new(),
@@ -74,24 +77,7 @@ impl Streaming {
                 let lines = shielded(|| condense::unclaimed_lines(&call.command, &call.options, recording.head()));
                 self.unclaimed = (recording.head().len(), lines.into_iter().flatten().collect());
             }
-            // Small output must stay byte for byte, so there a claimed line may be late but never out of order.
-            let last_unclaimed = self.unclaimed.1.keys().copied().max().unwrap_or(0);
-            let is_due = self.withheld.is_long() || total > recording.len() || !recording.head().ends_with(b"\n");
-            let all_up_to = if !is_small {
-                0
-            } else if is_due {
-                u64::MAX
-            } else {
-                last_unclaimed
-            };
-            recording.replay_head(|piece| self.offer(&piece, piece.line <= all_up_to, client));
-            for stream in [Stream::Out, Stream::Err] {
-                self.offer(
-                    &Piece { line: 0, stream, offset: recording.len_of(stream), bytes: waiting(stream) },
-                    true,
-                    client,
-                );
-            }
+            self.send_head(recording, waiting, is_small, client);
         }
         let withheld = total - self.sent_bytes();
         if is_small {
@@ -102,10 +88,13 @@ impl Streaming {
     }
 
     /// Sends the rest of the result. False if the raw output is to be sent instead.
-    pub fn finish(&self, call: &Call, recording: &mut Recording, status: i32, client: &mut Client) -> bool {
+    pub fn finish(&mut self, call: &Call, recording: &mut Recording, status: i32, client: &mut Client) -> bool {
         let (mut lines, mut in_lines) = (Vec::new(), 0);
         if !self.sent.is_empty() {
             recording.replay_head(|piece| {
+                if self.sent_from(piece.stream, piece.offset) > 0 {
+                    self.offer(&piece, true, client);
+                }
                 if self.sent_from(piece.stream, piece.offset) == piece.bytes.len() {
                     lines.push(piece.line);
                     in_lines += piece.bytes.len();
@@ -137,9 +126,14 @@ impl Streaming {
     }
 
     pub fn send_rest_raw(&self, recording: &Recording, client: &mut Client) {
+        let mut begins_line = [true; 2];
         let _ = recording.replay(|piece| {
-            client
-                .write(piece.stream, piece.bytes.get(self.sent_from(piece.stream, piece.offset)..).unwrap_or_default());
+            let sent = self.sent_from(piece.stream, piece.offset);
+            // A claimed line that was held back must not join a later one that has been begun.
+            if std::mem::replace(&mut begins_line[piece.stream as usize], piece.bytes.ends_with(b"\n")) && sent == 0 {
+                client.write_lines(piece.stream, "");
+            }
+            client.write(piece.stream, piece.bytes.get(sent..).unwrap_or_default());
         });
     }
 
@@ -151,13 +145,42 @@ impl Streaming {
         self.sent.values().sum::<usize>() as u64
     }
 
-    /// Sends what is unsent of a line, if no recogniser claims it and the head has room.
+    /// Sends the lines that are due. `waiting` gives the unfinished line that is not in the recording yet.
+    fn send_head<'w>(
+        &mut self,
+        recording: &Recording,
+        waiting: impl Fn(Stream) -> &'w [u8],
+        is_small: bool,
+        client: &mut Client,
+    ) {
+        let streams = [Stream::Out, Stream::Err];
+        // Small output must stay byte for byte, so there a claimed line may be late but never out of order.
+        let has_unfinished =
+            !recording.head().ends_with(b"\n") || streams.iter().any(|stream| !waiting(*stream).is_empty());
+        let all_up_to = match is_small {
+            false => None,
+            true if has_unfinished || self.withheld.is_long() => Some(u64::MAX),
+            true => self.unclaimed.1.keys().copied().max(),
+        };
+        let mut offer = |piece: Piece| {
+            // A line that stays unfinished from one tick to the next may be a prompt. Others are just cut by a read.
+            let is_stalled = !piece.bytes.ends_with(b"\n")
+                && recording.is_all_in_memory()
+                && self.unfinished[piece.stream as usize].replace(piece.offset) == Some(piece.offset);
+            self.offer(&piece, is_stalled || all_up_to.is_some_and(|last| piece.line <= last), client);
+        };
+        recording.replay_head(&mut offer);
+        for stream in streams.into_iter().filter(|stream| !waiting(*stream).is_empty()) {
+            offer(Piece { line: u64::MAX, stream, offset: recording.len_of(stream), bytes: waiting(stream) });
+        }
+    }
+
+    /// Sends what is unsent of a line, if no recogniser claims it and the head has room. A begun line is finished.
     fn offer(&mut self, piece: &Piece, even_if_claimed: bool, client: &mut Client) {
         let sent = self.sent_from(piece.stream, piece.offset);
-        let cleaned = self.unclaimed.1.get(&piece.line);
-        // An unfinished line may be a prompt. Once a line is begun, it is finished.
-        let as_it_is = even_if_claimed || sent > 0 || !piece.bytes.ends_with(b"\n");
-        if self.head_is_full || sent == piece.bytes.len() || !(as_it_is || cleaned.is_some()) {
+        let cleaned = self.unclaimed.1.get(&piece.line).filter(|_| piece.bytes.ends_with(b"\n"));
+        let as_it_is = even_if_claimed || sent > 0;
+        if self.head_is_full || sent >= piece.bytes.len() || !(as_it_is || cleaned.is_some()) {
             return;
         }
         let text = match cleaned.filter(|_| !as_it_is && piece.bytes.contains(&0x1b)) {
