@@ -259,14 +259,19 @@ impl Entry {
         const MARK_BYTES: usize = 40;
         if self.text.len() > bytes.max(2 * MARK_BYTES) {
             let room = bytes.saturating_sub(MARK_BYTES);
-            let middle = self.text.floor_char_boundary(room - room / 3)
-                ..self.text.ceil_char_boundary(self.text.len() - room / 3);
-            self.text = format!(
-                "{} [middle of line {} left out] {}",
-                &self.text[..middle.start],
-                self.first,
-                &self.text[middle.end..]
+            let start = &self.text[..self.text.floor_char_boundary(room - room / 3)];
+            let end = &self.text[self.text.ceil_char_boundary(self.text.len() - room / 3)..];
+            // Half a word or number reads as another one.
+            let (start, end) = (
+                unless_far_shorter(start.trim_end_matches(char::is_alphanumeric), start),
+                unless_far_shorter(end.trim_start_matches(char::is_alphanumeric), end),
             );
+            self.text = format!("{start} [middle of line {} left out] {end}", self.first);
         }
     }
+}
+
+fn unless_far_shorter<'a>(trimmed: &'a str, text: &'a str) -> &'a str {
+    const LONGEST_WORD: usize = 64;
+    if text.len() - trimmed.len() <= LONGEST_WORD { trimmed } else { text }
 }

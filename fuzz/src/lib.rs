@@ -1,0 +1,21 @@
+//! What the fuzz targets share.
+
+use condense::{Command, Condensed, Delivery, Limits, Options};
+
+const LOG: &str = "/tmp/bash-diet/fuzz.log";
+
+/// The input's first line, and the rest.
+pub fn first_line(input: &[u8]) -> (String, &[u8]) {
+    let mut parts = input.splitn(2, |byte| *byte == b'\n');
+    (String::from_utf8_lossy(parts.next().unwrap_or_default()).into_owned(), parts.next().unwrap_or_default())
+}
+
+/// Condenses, and panics if the result breaks a promise that holds for any input.
+pub fn condense_checked(command: &Command, options: &Options, output: &[u8], whole: usize) -> Option<Condensed> {
+    let limits = Limits { whole, fold_to: whole / 2, fold_at: None };
+    let result = condense::condense(command, options, output, &Delivery { limits, log_path: Some(LOG), shown: &[] })?;
+    assert!(result.text.len() <= whole, "over the client's limit");
+    assert!(result.text.len() < output.len(), "longer than the output");
+    assert!(!result.names_log || result.text.ends_with(&format!("[full output: {LOG}]\n")), "the log is not named");
+    Some(result)
+}
