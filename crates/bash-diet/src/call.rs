@@ -60,16 +60,16 @@ impl Call {
         let project = project.filter(|root| root.is_absolute()).unwrap_or_else(|| cwd.clone());
         options.regroup_only = ledger::backed_off(&project, way);
         let settings = Settings::load().ok();
+        // `doctor` tries the set-up, whatever the user has chosen.
+        let is_trial = std::env::var_os(ledger::TRIAL).is_some();
+        if !is_trial {
+            options.rules = shielded(|| rules::in_force(&cwd, &project)).unwrap_or_default();
+        }
         let switched_off = match &settings {
             None => Some("the settings file is broken"),
-            // `doctor` tries the set-up, whatever the user has chosen.
-            Some(_) if std::env::var_os(ledger::TRIAL).is_some() => None,
+            Some(_) if is_trial => None,
             Some(settings) if !settings.enabled => Some("bash-diet is off"),
-            Some(settings) if settings.is_excluded(&command) => Some("the command is excluded"),
-            Some(_) => {
-                options.rules = shielded(|| rules::in_force(&cwd, &project)).unwrap_or_default();
-                None
-            }
+            Some(settings) => settings.is_excluded(&command).then_some("the command is excluded"),
         };
         Call { command, agent, way, project, logs: LogStore::new(agent), settings, options, switched_off }
     }

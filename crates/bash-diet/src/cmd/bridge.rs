@@ -10,8 +10,8 @@ use crate::ledger::session;
 use crate::report::figures::{count, grouped};
 use crate::store::settings::Settings;
 
-/// They start programs, read stdin or print shell code.
-const FOR_A_SHELL: &[&str] = &["run", "filter", "init"];
+/// They start programs, read stdin or set up a shell.
+const FOR_A_SHELL: &[&str] = &["run", "filter", "init", "completions", "man"];
 
 #[derive(clap::Subcommand)]
 pub enum Request {

@@ -14,8 +14,13 @@ macro_rules! embed {
 }
 
 /// Every file of the plugin, with its path in the folder.
-const FILES: &[(&str, &str)] =
-    embed![".claude-plugin/plugin.json", "hooks/hooks.json", "hooks/session-start.sh", "hooks/stop.sh"];
+const FILES: &[(&str, &str)] = embed![
+    ".claude-plugin/plugin.json",
+    "hooks/hooks.json",
+    "hooks/session-start.sh",
+    "hooks/stop.sh",
+    "hooks/mod.tsx"
+];
 
 pub fn dir() -> PathBuf {
     home::claude_dir().join("skills/bash-diet")
