@@ -193,7 +193,7 @@ impl Gain {
         page.gap();
         let turn = if self.rates.own_turn_chars.is_some() { "from your transcripts" } else { "a default" };
         page.note(&format!(
-            "A return trip is a call that opens a result's log or repeats its command raw. Its turn counts as {} \
+            "Only condensed calls are counted. A return trip is a call that opens a result's log or repeats its command raw. Its turn counts as {} \
              characters ({turn}). Tokens are an estimate, at {}.",
             grouped(self.rates.turn_chars()),
             sources::describe_ratio(&self.rates),

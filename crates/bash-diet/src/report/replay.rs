@@ -97,19 +97,26 @@ impl Replay {
     }
 
     fn shell_call(&mut self, transcript: &Transcript, place: Place, result: &ToolResult) -> Option<String> {
-        let line = result.call.command.as_deref().unwrap_or_default();
-        let (verdict, output, summary) = match result.shell_output() {
-            Some((status, output)) => {
-                let call = self.call_for(transcript, line, result.call.cwd.as_deref());
-                let verdict = shielded(|| judge(call, status, output, transcript));
-                (verdict.unwrap_or_else(|| unchanged(UNRECOGNISED)), output, call.command.summary())
+        let call = self.call_for(transcript);
+        let (verdict, output) = match result.shell_output() {
+            Some((_, output)) if output.len() < SMALL && call.options.rules.is_empty() => {
+                (unchanged(SMALL_OUTPUT), output)
             }
-            None => (unchanged(NOT_RUN), result.text, String::new()),
+            Some((status, output)) => {
+                let verdict = shielded(|| {
+                    call.command = Command::parse(result.call.command.as_deref().unwrap_or_default());
+                    call.options.cwd.clone_from(&result.call.cwd);
+                    judge(call, status, output, transcript)
+                });
+                (verdict.unwrap_or_else(|| unchanged(UNRECOGNISED)), output)
+            }
+            None => (unchanged(NOT_RUN), result.text),
         };
+        let summary = verdict.is_unrecognised.then(|| call.command.summary());
         let before = result.text.chars().count() as u64;
         let saved =
             verdict.result.as_ref().map_or(0, |text| chars(output.as_bytes()) as i64 - chars(text.as_bytes()) as i64);
-        let unrecognised = verdict.is_unrecognised.then(|| self.unrecognised.entry(summary).or_default());
+        let unrecognised = summary.map(|summary| self.unrecognised.entry(summary).or_default());
         for tally in
             [&mut self.all, self.by_recogniser.entry(verdict.owner).or_default()].into_iter().chain(unrecognised)
         {
@@ -120,7 +127,7 @@ impl Replay {
         verdict.result
     }
 
-    fn call_for(&mut self, transcript: &Transcript, line: &str, cwd: Option<&str>) -> &Call {
+    fn call_for(&mut self, transcript: &Transcript) -> &mut Call {
         let folder = transcript.session_dir.parent().unwrap_or(Path::new(""));
         self.project.take_if(|(known, _)| known != folder);
         let (_, call) = self.project.get_or_insert_with(|| {
@@ -130,8 +137,6 @@ impl Replay {
             call.options.rules = rules::in_force(&root, &root);
             (folder.to_owned(), call)
         });
-        call.command = shielded(|| Command::parse(line)).unwrap_or_else(|| Command::parse(""));
-        call.options.cwd = cwd.map(str::to_owned);
         call
     }
 }

@@ -11,7 +11,16 @@ use serde_json::Value;
 const NEXT_CALLS: u8 = 3;
 const MIN_LEN: usize = 6;
 
-/// The size of the Bloom filter of strings seen. At the 100,000 of a full context, one in 450 is wrongly "seen".
+const IN_WORD: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0u8);
+    while byte < 128 {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'-');
+        byte += 1;
+    }
+    table
+};
+
+/// The size of the Bloom filter of strings seen. At the 100,000 of a full context, about one in 250 is wrongly "seen".
 const SEEN_BITS: usize = 1 << 22;
 
 /// A full filter would take every string for seen, so it starts again after this many.
@@ -88,11 +97,11 @@ impl Watch {
             self.seen.fill(0);
             self.seen_count = 0;
         }
-        let mut is_new = false;
-        for bit in [hash, hash >> 32].map(|part| part as usize % SEEN_BITS) {
-            is_new |= self.seen[bit / 64] & 1 << (bit % 64) == 0;
-            self.seen[bit / 64] |= 1 << (bit % 64);
-        }
+        // Both bits lie in one word, so that a look-up misses the cache once at most.
+        let (word, bits) =
+            (&mut self.seen[hash as usize % (SEEN_BITS / 64)], (1 << (hash >> 58)) | (1 << ((hash >> 52) & 63)));
+        let is_new = *word & bits != bits;
+        *word |= bits;
         self.seen_count += usize::from(is_new);
         is_new
     }
@@ -113,13 +122,21 @@ fn hash(word: &str) -> u64 {
 
 /// Names, numbers and the parts of paths: runs of six characters or more that no sentence would hold as a word.
 fn distinctive(text: &str) -> impl Iterator<Item = &str> {
-    let is_mark = |byte: &u8| matches!(byte, b'_' | b'.' | b'-');
-    let runs = text.as_bytes().split(move |byte| !byte.is_ascii_alphanumeric() && !is_mark(byte));
-    runs.filter(|run| run.len() >= MIN_LEN).filter_map(move |run| {
-        let word = &run[run.iter().position(|byte| !is_mark(byte))?..=run.iter().rposition(|byte| !is_mark(byte))?];
+    let (bytes, mut start) = (text.as_bytes(), 0);
+    let is_outside = |byte: &u8| !IN_WORD[usize::from(*byte)];
+    let runs = std::iter::from_fn(move || {
+        // Most text is short words and spaces, which a look at the end of each window passes over.
+        while let Some(at) = bytes.get(start..start + MIN_LEN)?.iter().rposition(is_outside) {
+            start += at + 1;
+        }
+        let length = bytes[start..].iter().position(is_outside).unwrap_or(bytes.len() - start);
+        start += length;
+        Some(&text[start - length..start])
+    });
+    runs.map(|run| run.trim_matches(['_', '.', '-'])).filter(|word| {
+        let word = word.as_bytes();
         let is_camel = || word.windows(2).any(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase());
-        let is_distinctive = word.len() >= MIN_LEN && (!word.iter().all(u8::is_ascii_alphabetic) || is_camel());
-        is_distinctive.then(|| str::from_utf8(word).ok())?
+        word.len() >= MIN_LEN && (!word.iter().all(u8::is_ascii_alphabetic) || is_camel())
     })
 }
 
@@ -128,6 +145,13 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+
+    #[test]
+    fn words_of_prose_are_not_distinctive() {
+        let found: Vec<&str> =
+            distinctive("Reading é123456é src/parse_line.rs:12, a.b --------- fooBar. sentence. 654321").collect();
+        assert_eq!(found, ["123456", "parse_line.rs", "fooBar", "654321"]);
+    }
 
     #[test]
     fn counts_new_strings_that_the_next_three_calls_use() {

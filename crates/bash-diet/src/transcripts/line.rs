@@ -244,16 +244,21 @@ impl<'de: 'a, 'a> Visitor<'de> for ContentVisitor<'a> {
     }
 
     fn visit_borrowed_bytes<E>(self, bytes: &'de [u8]) -> Result<Content<'a>, E> {
-        Ok(Content::Text(String::from_utf8_lossy(bytes)))
+        Ok(Content::Text(decode(bytes)))
     }
 
     fn visit_bytes<E>(self, bytes: &[u8]) -> Result<Content<'a>, E> {
-        Ok(Content::Text(String::from_utf8_lossy(bytes).into_owned().into()))
+        Ok(Content::Text(decode(bytes).into_owned().into()))
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Content<'a>, A::Error> {
         std::iter::from_fn(|| list.next_element().transpose()).collect::<Result<_, _>>().map(Content::Blocks)
     }
+}
+
+/// The strict check is several times faster than the lossy one, and nearly always passes.
+fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
 }
 
 #[derive(Default)]
