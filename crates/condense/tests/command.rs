@@ -48,6 +48,13 @@ fn chains_subshells_and_heredocs_give_their_programs() {
 }
 
 #[test]
+fn a_line_nested_past_reason_counts_as_unparsable() {
+    let nested = |depth| format!("echo {}date{}", "$(echo ".repeat(depth), ")".repeat(depth));
+    assert_eq!(names(&nested(5)), ["echo"]);
+    assert!(names(&nested(900)).is_empty());
+}
+
+#[test]
 fn a_summary_holds_no_argument() {
     assert_eq!(Command::parse("cd /srv/app && git -C web log -3").summary(), "git log");
     assert_eq!(Command::parse("curl -H 'Authorization: Bearer abc' host").summary(), "curl");

@@ -98,9 +98,14 @@ fn a_stream_of_many_pages_keeps_its_rare_line() {
 
 #[test]
 fn colour_and_repeats_go_without_a_log() {
-    let output =
-        "\x1b[1;32mwaiting for the database\x1b[0m\n".repeat(40) + "\x1b]8;;http://localhost\x07ready\x1b]8;;\x07\n";
+    let output = "\x1b[1;32mwaiting for the database\x1b[0m\n".repeat(40) + "ready\n";
     assert_eq!(result("./wait", 0, output), "waiting for the database [40 times]\nready\n");
+}
+
+#[test]
+fn the_target_of_a_link_is_in_the_log() {
+    let short = result("./report", 0, "\x1b]8;;http://localhost/report\x07ready\x1b]8;;\x07\n".repeat(40));
+    assert!(short.starts_with("ready [40 times]\n") && names_log(&short), "{short}");
 }
 
 #[test]

@@ -4,8 +4,10 @@ use rable::{Node, NodeKind};
 
 use super::{Pipeline, Program};
 
-/// The parser recurses, and a stack overflow cannot be caught, so lines past these limits count as unparsable.
+/// The parser recurses, and reads a substitution again for each one around it. Lines past these limits count as
+/// unparsable, so that they can neither overflow the stack nor stall a call.
 const MAX_LINE_BYTES: usize = 256 * 1024;
+const MAX_NESTED_SUBSTITUTIONS: usize = 24;
 const MAX_NESTED_SHELLS: usize = 4;
 const MAX_PIPELINES: usize = 2_000;
 const MAX_STAGES: usize = 64;
@@ -32,7 +34,7 @@ pub fn parse(line: &str) -> Option<Script> {
 
 impl Script {
     fn add_line(&mut self, line: &str, sink: &Sink) -> Option<()> {
-        if line.len() > MAX_LINE_BYTES || sink.nested_shells > MAX_NESTED_SHELLS {
+        if line.len() > MAX_LINE_BYTES || sink.nested_shells > MAX_NESTED_SHELLS || nests_too_deep(line) {
             return None;
         }
         rable::parse(line, true).ok()?.iter().try_for_each(|node| self.add(node, sink))
@@ -108,6 +110,21 @@ impl Sink {
     fn after(&self, redirects: &[Node]) -> Self {
         Self { redirected: self.redirected || redirects.iter().any(diverts_stdout), ..self.clone() }
     }
+}
+
+/// Counts by brackets alone, as the parser cannot be asked.
+fn nests_too_deep(line: &str) -> bool {
+    let (mut open, mut substitutions) = (Vec::new(), 0);
+    line.as_bytes().windows(2).any(|pair| {
+        if pair[1] == b'(' {
+            let substitutes = usize::from(b"$<>".contains(&pair[0]));
+            open.push(substitutes);
+            substitutions += substitutes;
+        } else if pair[1] == b')' {
+            substitutions -= open.pop().unwrap_or(0);
+        }
+        substitutions > MAX_NESTED_SUBSTITUTIONS
+    })
 }
 
 fn diverts_stdout(redirect: &Node) -> bool {

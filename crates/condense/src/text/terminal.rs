@@ -80,7 +80,7 @@ impl Screen {
         lines
     }
 
-    /// Whether a frame that went had a word that its successor lacks.
+    /// Whether words went, such as those of a frame that its successor lacks.
     pub fn lost_words(&self) -> bool {
         self.lost_words
     }
@@ -153,6 +153,8 @@ impl Screen {
                 &rest[length + 2..]
             }
             [b']', tail @ ..] => {
+                // A link's target or a window's title is words, which only the log will have.
+                self.lost_words = true;
                 match tail.iter().position(|b| matches!(b, 0x07 | 0x1b | b'\n')).map(|at| (at, &tail[at..])) {
                     Some((at, [0x07, ..])) => &rest[at + 2..],
                     Some((at, [0x1b, b'\\', ..])) => &rest[at + 3..],

@@ -169,7 +169,7 @@ fn find_failures<'a>(page: &Page<'a>, range: Range<usize>) -> Vec<Failure<'a>> {
     let titles: Vec<_> = page.open_in(range.clone()).filter_map(|(index, line)| Some((index, title(line)?))).collect();
     let ends = titles.iter().skip(1).map(|(index, _)| *index).chain([range.end]);
     let failure = |(&(start, name), end): (&(usize, &'a str), usize)| {
-        let report = &page.lines[start..page.end_of(start, |line| !is_captured(line)).min(end)];
+        let report = &page.lines[start..captured_start(page, start..end)];
         let mut cause: String = report.iter().copied().filter(|line| is_error(line)).collect();
         if !cause.is_empty() {
             cause.extend(report.iter().rev().find_map(|line| place(line)));
@@ -182,7 +182,7 @@ fn find_failures<'a>(page: &Page<'a>, range: Range<usize>) -> Vec<Failure<'a>> {
 fn read_failure(page: &Page, failure: &Failure) {
     let Range { start, end } = failure.lines;
     page.rewrite(start, format!("__ {} __", failure.name), Rank::Name);
-    let captured = (start..end).find(|index| is_captured(page.line(*index))).unwrap_or(end);
+    let captured = captured_start(page, start..end);
     let mut frame_start = start + 1;
     for index in start + 1..captured {
         let line = page.line(index);
@@ -316,6 +316,11 @@ fn title(line: &str) -> Option<&str> {
 
 fn is_captured(line: &str) -> bool {
     banner(line, '-').is_some_and(|title| title.starts_with("Captured "))
+}
+
+/// Where a failure's traceback ends and what the test printed begins.
+fn captured_start(page: &Page, failure: Range<usize>) -> usize {
+    failure.clone().find(|index| is_captured(page.line(*index))).unwrap_or(failure.end)
 }
 
 fn is_error(line: &str) -> bool {
