@@ -49,6 +49,7 @@ impl Agent {
 
     pub fn install(self, installed: &mut Installed) -> anyhow::Result<()> {
         match self {
+            Agent::Claude if claude::marketplace::find().is_some() => claude::marketplace::give_way(),
             Agent::Claude => claude::plugin::install(installed),
             Agent::Codex => codex::install(installed),
             Agent::Gemini => gemini::install(installed),
@@ -59,7 +60,7 @@ impl Agent {
 
     pub fn uninstall(self, installed: &mut Installed) -> anyhow::Result<()> {
         match self {
-            Agent::Claude => claude::plugin::uninstall(),
+            Agent::Claude => claude::plugin::uninstall().map(|()| claude::marketplace::mention_removal()),
             Agent::Codex => codex::uninstall(installed),
             Agent::Gemini => gemini::uninstall(installed),
             Agent::Opencode => opencode::uninstall(),

@@ -49,6 +49,10 @@ fn install_shared(installed: &mut Installed) -> anyhow::Result<()> {
     let binary = home::binary();
     let verb = if binary.exists() { "Updated" } else { "Copied" };
     let content = std::env::current_exe().and_then(fs::read).context("cannot read this binary")?;
+    // The marketplace's plugin leaves a link here, which would pass for an equal copy.
+    if binary.is_symlink() {
+        installed::remove(&binary)?;
+    }
     installed.write(&binary, content, 0o755)?;
     preamble::install(&binary).with_context(|| format!("cannot write to {}", home::shell_dir().display()))?;
     println!("{verb} {} (version {})", binary.display(), env!("CARGO_PKG_VERSION"));

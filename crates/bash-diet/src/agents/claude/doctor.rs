@@ -7,7 +7,7 @@ use std::process::Stdio;
 use anyhow::Context;
 use serde_json::Value;
 
-use super::plugin;
+use super::{marketplace, plugin};
 use crate::cmd::doctor::{Findings, REINSTALL, trial};
 use crate::preamble::Shell;
 use crate::store::files;
@@ -17,6 +17,7 @@ const OTHER_FILTERS: &[&str] = &["rtk", "tokf", "snip", "lean-ctx", "headroom", 
 
 pub fn check(findings: &mut Findings) {
     match plugin::stale_file() {
+        _ if marketplace::check(findings) => {}
         None => findings.ok(format!("Claude Code plugin in {}", plugin::dir().display())),
         Some(file) => findings.fail(format!("{} is missing or from another version", file.display()), REINSTALL),
     }
@@ -39,7 +40,7 @@ fn round_trip(shell: &Path) -> anyhow::Result<()> {
     let scratch = tempfile::tempdir()?;
     let env_file = scratch.path().join("env.sh");
     trial::command("/bin/sh", scratch.path())
-        .arg(plugin::dir().join("hooks/session-start.sh"))
+        .arg(marketplace::find().map_or_else(plugin::dir, |found| found.dir).join("hooks/session-start.sh"))
         .env("CLAUDE_ENV_FILE", &env_file)
         .output()?;
     let hook_text = files::read_text(&env_file)?.context("the hook did not set up the session")?;

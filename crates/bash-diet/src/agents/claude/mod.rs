@@ -5,6 +5,7 @@ pub mod folders;
 pub mod hook;
 pub mod limits;
 pub mod line;
+pub mod marketplace;
 pub mod plugin;
 pub mod tasks;
 
