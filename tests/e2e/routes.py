@@ -1,0 +1,118 @@
+"""Each way of getting bash-diet, in the real Claude Code. scripts/install-routes builds them and runs this."""
+
+import json
+import os
+import shutil
+import zipfile
+from pathlib import Path
+
+import test_claude
+from clients import LONG, Claude, ClientTest
+
+ROUTES = Path(os.environ["BASH_DIET_ROUTES"])
+REPOSITORY = ROUTES / "repository"
+
+
+class RouteTest(ClientTest):
+    check_the_main_job = test_claude.InBash.check_the_main_job
+
+
+class Binary(RouteTest):
+    def check(self, path):
+        claude = self.start(Claude, install=False)
+        claude.env["PATH"] = f"{ROUTES / path}:{claude.env['PATH']}"
+        claude.execute(["bash-diet", "install"])
+        claude.execute(["bash-diet", "doctor"])
+        self.check_the_main_job(claude)
+
+    def test_cargo_run_in_the_checkout(self):
+        self.check("checkout/.claude/bash-diet/bin")
+
+    def test_cargo_install_from_git(self):
+        self.check("git/bin")
+
+    def test_the_packaged_crates(self):
+        self.check("crates/bin")
+        for crate in ("bash-diet", "bash-diet-condense"):
+            for name in ("README.md", "LICENSE"):
+                self.assertEqual((ROUTES / "packages" / crate / name).read_text(), (REPOSITORY / name).read_text())
+
+    def test_the_wheel_through_uv(self):
+        self.check("uv/.local/bin")
+        with zipfile.ZipFile(*ROUTES.glob("dist/*.whl")) as wheel:
+            self.assertTrue(any(name.endswith("/LICENSE") for name in wheel.namelist()))
+
+    def test_the_wheel_through_pipx(self):
+        self.check("pipx/.local/bin")
+
+    def test_the_archive(self):
+        self.check("archive")
+        for name in ("LICENSE", "man/man1/bash-diet.1", "completions/bash-diet.bash", "completions/_bash-diet"):
+            self.assertIn("bash", (ROUTES / "archive" / name).read_text())
+
+
+class Marketplace(RouteTest):
+    binary = ROUTES / "git/bin/bash-diet"
+
+    def setUp(self):
+        self.claude = self.start(Claude, install=False)
+
+    def plugin(self, *words):
+        quiet = {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1", "DISABLE_AUTOUPDATER": "1"}
+        return self.claude.execute([self.claude.program, "plugin", *words], quiet)
+
+    def add_the_plugin(self):
+        self.plugin("marketplace", "add", REPOSITORY)
+        self.plugin("install", "bash-diet@bash-diet")
+
+    def diet(self, *words):
+        return self.claude.execute([self.binary, *words])
+
+    def put_the_binary_in(self, folder):
+        (self.claude.home / folder).mkdir(parents=True)
+        return Path(shutil.copy(self.binary, self.claude.home / folder))
+
+    def check_that_it_says_how_to_get_the_binary(self):
+        (raw,) = self.claude.run(f"{LONG}; exit 11", extra=["--output-format=stream-json", "--verbose"])
+        self.assertNotIn("[full output:", raw.text)
+        events = map(json.loads, self.claude.stdout.splitlines())
+        (reply,) = (event["output"] for event in events if event.get("subtype") == "hook_response")
+        self.assertRegex(json.loads(reply)["systemMessage"], r"\A.*the binary is missing.*cargo install.*\Z")
+
+    def test_it_asks_for_the_binary_and_then_finds_it_on_the_path(self):
+        self.plugin("validate", REPOSITORY)
+        self.add_the_plugin()
+        self.check_that_it_says_how_to_get_the_binary()
+        self.claude.env["PATH"] += f":{self.binary.parent}"
+        self.check_the_main_job(self.claude)
+        self.assertNotIn("warn", self.diet("doctor"))
+
+    def test_it_follows_the_binary_through_the_usual_places(self):
+        self.add_the_plugin()
+        for folder in (".cargo/bin", ".local/bin"):
+            binary = self.put_the_binary_in(folder)
+            self.check_the_main_job(self.claude)
+            binary.unlink()
+        self.check_that_it_says_how_to_get_the_binary()
+
+    def test_together_with_install_it_acts_once(self):
+        self.diet("install")
+        self.add_the_plugin()
+        self.check_the_main_job(self.claude)
+        self.assertEqual(self.claude.notes(), 1)
+        self.assertIn("second plugin", self.diet("doctor"))
+
+        self.diet("install")
+        self.assertNotIn("Not loaded", self.plugin("list"))
+        self.assertNotIn("warn", self.diet("doctor"))
+        self.check_the_main_job(self.claude)
+        self.assertIn("claude plugin uninstall bash-diet@bash-diet", self.diet("uninstall"))
+
+    def test_install_takes_over_once_the_plugin_is_gone(self):
+        self.add_the_plugin()
+        binary = self.put_the_binary_in(".cargo/bin")
+        self.check_the_main_job(self.claude)
+        self.plugin("uninstall", "bash-diet@bash-diet")
+        self.diet("install")
+        binary.unlink()
+        self.check_the_main_job(self.claude)
