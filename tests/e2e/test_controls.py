@@ -45,7 +45,7 @@ class InBash(ClientTest):
         rules = claude.project / ".bash-diet/filters.json"
         claude.write(rules, RULES)
         diet = '"$HOME/.claude/bash-diet/bin/bash-diet"'
-        refused, untrusted = claude.run(f"{diet} trust; env -i HOME=\"$HOME\" {diet} trust", "seq 120")
+        refused, untrusted = claude.run(f'{diet} trust; env -i HOME="$HOME" {diet} trust', "seq 120")
         self.assertEqual((refused.text.count("refused"), untrusted.text), (2, NUMBERS))
 
         self.assertIn("head_lines: 1", slash(claude, "trust"))
@@ -59,7 +59,9 @@ class InBash(ClientTest):
         claude.write(claude.project / "long.sh", LONG.replace("4000}", "1000}"))
         controls = [["on"], ["exclude", "bash", "long.sh"], ["include", "bash long.sh"], ["off"], ["on"]]
         results = claude.run(*(after(lambda words=words: claude.diet(*words), "bash long.sh") for words in controls))
-        self.assertEqual([len(result.text.splitlines()) == 1000 for result in results], [False, True, False, True, False])
+        self.assertEqual(
+            [len(result.text.splitlines()) == 1000 for result in results], [False, True, False, True, False]
+        )
 
     def check_a_planted_token(self, settings):
         planted = secrets.token_hex(12)
@@ -130,7 +132,9 @@ class Mod(ClientTest):
             time.sleep(2)
 
         claude = self.start(Claude)
-        task = Tool("Bash", {"command": f"{LONG}; until [ -e go ]; do sleep 0.1; done; echo end", "run_in_background": True})
+        task = Tool(
+            "Bash", {"command": f"{LONG}; until [ -e go ]; do sleep 0.1; done; echo end", "run_in_background": True}
+        )
         *_, later = claude.run(
             task,
             lambda results: Tool("Read", {"file_path": task_file(results), "limit": 5}),
