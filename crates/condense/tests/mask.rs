@@ -118,6 +118,9 @@ fn values_of_several_lines() {
 fn filters_and_line_endings_hide_nothing() {
     check("env | grep -n TOKEN", "12:A_TOKEN=«two words»\r\n");
     check("env | grep TOKEN | cut -d= -f2", "§\n");
+    check("env | sed 's/^/  /'", "  A_TOKEN=«two words»\n");
+    check("env | sed 's/=/: /'", "A_TOKEN: §\nB: c\n");
+    check("env | awk -F= '{print $1, length($2)}'", "A_TOKEN 40\n");
     check("env | cut -d= -f1", "A_TOKEN\nHOME\n");
     let coloured = b"A_\x1b[01;31m\x1b[KTOKEN\x1b[m\x1b[K=abc\nB=\xff\x1b[m\n";
     assert_eq!(masked_in(&[], "env | grep --color=always T", coloured, || 3), b"A_TOKEN=[masked]\nB=\xff\x1b[m\n");
@@ -131,6 +134,8 @@ fn values_without_a_name() {
     check("gcloud secrets versions access latest --secret=x", "«a=b c»");
     check("printenv DB_PASSWORD || echo unset", "«it is not a word»\n");
     check("printenv DB_PASSWORD || echo unset", "unset\n");
+    check("gh auth token", "zsh: command not found: gh\n");
+    check("gh auth token", "/bin/bash: line 1: gh: command not found\n");
     check("printenv HOME", "/h\n");
     check("gh auth token && ls", "«short»\nCargo.toml\nsrc\n");
     check("git status -s; gh auth token; echo \"status $?\"", " M a.rs\n§\nstatus 0\n");
@@ -142,6 +147,7 @@ fn values_without_a_name() {
 fn a_file_read_beside_a_listing_stays_exact() {
     let file = format!("token = load()\nurl = 'db://a:b@c'\n  PASSWORD=x\n{}\n", token("ghp_").replace(['«', '»'], ""));
     check("env; cat app.py", &format!("A_TOKEN=§\n{file}"));
+    check("docker inspect web; cat app.py", "  \"TOKEN=§\",\nurl = 'db://a:b@c'\n");
     check_in(&[("A_TOKEN", PLANTED)], "cat .env; env", "DB_PASSWORD=dev\nA_TOKEN=old\nA_TOKEN=§\n");
 }
 
@@ -187,6 +193,8 @@ fn kubernetes() {
         "    Environment:\n      DB_PASSWORD:  §\n      API_KEY:      <set to the key 'k' in secret 's'>  Optional: false\n      \
         MODE:  prod\n    SecretName:  db\n    TokenExpirationSeconds:  3607\n",
     );
+    check("kubectl get secret db -o yaml", "data:\n  a: |\n    §\n  b: §\nkind: Secret\n");
+    check("kubectl describe configmap app", "DB_PASSWORD:\n----\n§\n\nMODE:\n----\nprod\n");
     check("kubectl config view --raw", "- name: kim\n  user:\n    client-key-data: §\n    token: §\n");
 }
 

@@ -15,7 +15,8 @@ fn is_below_a_capture() -> bool {
     let listed = Command::new("/bin/ps").args(["-ww", "-o", "args=", "-p", &ancestors]).output();
     let captures = |line: &str| {
         let setup = line.split_once(" && eval '").map_or("", |(setup, _)| setup);
-        setup.contains(super::claude::hook::LINE_START) || line.contains("/bash-diet relay ") && line.contains(" -c ")
+        let program = line.split_once(" -c ").map_or("", |(program, _)| program);
+        setup.contains(super::claude::hook::LINE_START) || program.contains("/bash-diet relay ")
     };
     listed.is_ok_and(|listed| String::from_utf8_lossy(&listed.stdout).lines().any(captures))
 }

@@ -3,6 +3,7 @@
 
 use super::names::{is_among, is_placeholder, is_secret, is_secret_name};
 use super::sources::Plan;
+use super::values::is_complaint;
 use super::{Spans, span_of};
 
 /// In a reply that carries a secret, these hold it, whatever is in them.
@@ -17,25 +18,46 @@ const MAX_DEPTH: usize = 256;
 pub struct Document {
     /// For each open JSON object or array: whether all that it holds is secret.
     nesting: Vec<bool>,
-    /// The indent of the YAML key below which all is secret, and whether its value is text and not a mapping.
-    block: Option<(usize, bool)>,
+    /// The indent of the YAML key below which every value is secret, and of the one whose secret text goes on.
+    mapping: Option<usize>,
+    text: Option<usize>,
+    described: Described,
     /// The last `name`, for the `value` that follows it.
     pair_name: String,
     /// The last string of a list, if that is an option such as `--password`.
     option: Option<String>,
 }
 
+/// `describe configmap` gives a key, a rule of dashes, and the value up to a blank line.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Described {
+    #[default]
+    Other,
+    SecretKey,
+    SecretValue,
+}
+
 impl Document {
     /// Whether the line has keys, so that its values are dealt with.
     pub fn read(&mut self, line: &str, plan: &Plan, spans: &mut Spans) -> bool {
         let text = line.trim_start();
+        self.described = match self.described {
+            Described::SecretKey if text == "----" => Described::SecretValue,
+            Described::SecretValue if !text.is_empty() => {
+                spans.push(span_of(text, line));
+                return true;
+            }
+            _ if line.strip_suffix(':').is_some_and(is_secret_name) => Described::SecretKey,
+            _ => Described::Other,
+        };
         if text.is_empty() {
             return false;
         }
         let indent = line.len() - text.len();
-        self.block = self.block.filter(|(above, _)| indent > *above || indent == *above && text.starts_with("- "));
+        self.mapping = self.mapping.filter(|above| indent > *above || indent == *above && text.starts_with("- "));
+        self.text = self.text.filter(|above| indent > *above);
         let item = text.trim_start_matches("- ");
-        if let Some((_, true)) = self.block {
+        if self.text.is_some() {
             spans.extend((!item.starts_with("-----")).then(|| span_of(item, line)));
             return true;
         }
@@ -47,7 +69,7 @@ impl Document {
         match yaml_entry(item) {
             Some((key, value)) => self.read_yaml(line, key, value, plan, spans),
             None if item.len() < text.len() && !item.starts_with(['{', '[']) => {
-                self.read_item(item.trim_matches(['"', '\'']), self.block.is_some(), line, spans);
+                self.read_item(item.trim_matches(['"', '\'']), self.mapping.is_some(), line, spans);
                 false
             }
             None => self.read_json(line, line, plan, spans),
@@ -55,24 +77,26 @@ impl Document {
     }
 
     fn read_yaml(&mut self, line: &str, key: &str, value: &str, plan: &Plan, spans: &mut Spans) -> bool {
-        // `error: …` and `WARNING: …` are the tool's.
-        if line.starts_with(key) && is_among("error warning usage hint", &key.to_lowercase()) {
+        // `error: …` and `zsh: command not found` are no entries.
+        let is_message =
+            is_among("error warning usage hint", &key.to_lowercase()) || key.ends_with("sh") && is_complaint(value);
+        if line.starts_with(key) && is_message {
             return false;
         }
-        let (indent, is_inside) = (span_of(key, line).start, self.block.is_some());
+        let (indent, is_inside) = (span_of(key, line).start, self.mapping.is_some());
         let text = value.trim_matches(['"', '\'']);
         if value.is_empty() {
             if !is_inside && holds_payload(key, plan) {
-                self.block = Some((indent, false));
+                self.mapping = Some(indent);
             }
         } else if matches!(value, "|" | "|-" | "|+" | ">" | ">-" | ">+") {
             if is_inside || self.hides(key, "text", plan) {
-                self.block = self.block.map(|(above, _)| (above, true)).or(Some((indent, true)));
+                self.text = Some(indent);
             }
         } else if is_inside && !is_placeholder(text) || self.hides(key, text, plan) {
             spans.push(span_of(text, line));
             // A long value is wrapped, or has line breaks.
-            self.block = self.block.or(Some((indent, true)).filter(|_| !plan.is_filtered));
+            self.text = Some(indent).filter(|_| !plan.is_filtered);
         } else if value.starts_with(['{', '[']) {
             self.read_json(value, line, plan, spans);
         }

@@ -128,8 +128,13 @@ impl Masker {
         let is_echoed = plan.echoes(line);
         let is_structured = plan.documents && !is_echoed && self.document.read(line, plan, &mut spans);
         // A password may have an equals sign of its own.
-        if plan.values && !(is_listed && plan.has_names) && !is_structured && !is_echoed {
+        let has_a_name = is_structured || is_listed && plan.has_names;
+        if plan.values && !has_a_name && !is_echoed {
             self.values.read(line, self.variables.is_printed_secret(line, plan), plan, &mut spans);
+        }
+        // Beside a document, only a line of a document's shape is searched further.
+        if plan.reads_files && !is_listed && !is_structured && !line.trim_start().starts_with(['"', '[', '-']) {
+            return spans;
         }
         if is_listed || plan.documents || plan.is_alone {
             patterns::settings(line, &mut spans);

@@ -274,7 +274,7 @@ fn carried(carrier: &Program) -> Option<String> {
             [script] if script.contains(' ') => Command::parse(script),
             // Not `docker volume rm env` or `kubectl config set`.
             words @ [first, ..]
-                if is_among("env printenv aws gcloud az gh kubectl sh bash zsh", first.rsplit('/').next()?) =>
+                if is_among("env printenv aws gcloud az gh kubectl docker sh bash zsh", first.rsplit('/').next()?) =>
             {
                 Command::from_words(words)
             }

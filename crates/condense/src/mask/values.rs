@@ -6,7 +6,7 @@ use super::{Spans, span_of};
 use crate::text::scan::{has_alarm, words};
 
 /// Words by which a tool's complaint differs from a passphrase.
-const PROSE: &str = "no not to the is are was you your please run use using try for with must found login logged";
+const PROSE: &str = "no not to the is are was you your please run use using try for with must found login logged such";
 
 #[derive(Clone, Default)]
 pub struct Values {
@@ -41,9 +41,11 @@ impl Values {
     }
 }
 
-fn is_complaint(text: &str) -> bool {
+pub fn is_complaint(text: &str) -> bool {
     let is_assignment = text.split(' ').next().is_some_and(|first| first.contains('='));
-    !is_assignment && (has_alarm(text) || words(text).filter(|word| is_among(PROSE, &word.to_lowercase())).count() >= 2)
+    !is_assignment
+        && (has_alarm(text) && text.contains(':')
+            || words(text).filter(|word| is_among(PROSE, &word.to_lowercase())).count() >= 2)
 }
 
 /// Among other programs' lines, a value is known only by its look.

@@ -64,7 +64,8 @@ impl Variables {
 
     /// Whether the line is part of a listing.
     pub fn read(&mut self, line: &str, plan: &Plan, spans: &mut Spans) -> bool {
-        let assignment = assignment(line).filter(|assignment| !self.is_from_a_file(assignment, plan));
+        let assignment = assignment(if plan.is_alone && plan.is_filtered { line.trim_start() } else { line })
+            .filter(|assignment| !self.is_from_a_file(assignment, plan));
         if self.continues(line, assignment.is_some(), plan, spans) {
             return true;
         }
@@ -72,9 +73,9 @@ impl Variables {
             self.find_known(line, spans);
         }
         let Some(Assignment { name, value, is_declared }) = assignment else {
-            // `sort` scatters the lines of a key.
-            let is_stray = plan.is_alone && plan.is_filtered && line.len() >= 40 && is_base64(line) && !is_path(line);
-            spans.extend(is_stray.then_some(0..line.len()));
+            if plan.is_alone && plan.is_filtered && !plan.documents && !plan.echoes(line) {
+                spans.extend(reshaped_secret(line).map(|secret| span_of(secret, line)));
+            }
             return false;
         };
         let is_quoted = is_declared || plan.quotes;
@@ -166,6 +167,18 @@ impl Quoting {
     }
 }
 
+/// What a filter has left of a secret: a line of a key that `sort` scattered, or `NAME: value` from awk.
+fn reshaped_secret(line: &str) -> Option<&str> {
+    if line.len() >= 40 && is_base64(line) && !is_path(line) {
+        return Some(line);
+    }
+    let (name, value) = line.trim().split_once([':', ' ', '\t'])?;
+    let value = value.trim_start();
+    let is_length = value.len() <= 4 && value.bytes().all(|byte| byte.is_ascii_digit());
+    let says_presence = value.split(' ').any(|word| is_among("set unset present chars", word));
+    (is_secret(name, value) && !is_length && !says_presence).then_some(value)
+}
+
 fn without_quotes(value: &str, at_end: Quoting) -> &str {
     let opened = value.strip_prefix("$'").or(value.strip_prefix(['"', '\'']));
     let closed =
@@ -187,8 +200,10 @@ fn assignment(line: &str) -> Option<Assignment<'_>> {
     let is_name = name.starts_with(|c: char| c.is_alphabetic() || c == '_')
         && name.chars().all(|c| c.is_alphanumeric() || "_-.%:/@".contains(c));
     // The last line of a base64 text ends in padding.
-    let is_padding =
-        matches!(value, "" | "=") && line.len() % 4 == 0 && is_base64(line) && name.contains(char::is_lowercase);
+    let is_padding = matches!(value, "" | "=")
+        && line.len().is_multiple_of(4)
+        && is_base64(line)
+        && name.contains(char::is_lowercase);
     (is_name && !is_padding && (is_declared || name.len() == before.len())).then_some(Assignment {
         name,
         value,
