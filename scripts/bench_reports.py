@@ -107,12 +107,19 @@ def measure_ledger(binary: str, scratch: Path) -> bool:
     lines = day.read_text()
     with day.open("a") as file:
         file.writelines(lines for _ in range(5_000))
-    rounds = [[run(words, home)[0] for home in homes] for _ in range(30)]
+
+    def call(home: Path) -> float:
+        # Retention looks at each log, which is no cost of the ledger.
+        for log in home.glob("bash-diet-*/*.log"):
+            log.unlink()
+        return run(words, home)[0]
+
+    rounds = [[call(home) for home in homes] for _ in range(30)]
     short, long = (statistics.median(times) for times in zip(*rounds, strict=True))
     print(f"a condensed call with a million entries in the ledger: {long / short:.2f} times that with ten")
     seconds, memory, _ = run([binary, "gain"], homes[1])
     print(f"gain on those: {seconds:.1f} s, at most {memory:.0f} MB")
-    return long / short < 1.2
+    return long / short < 1.1
 
 
 if __name__ == "__main__":

@@ -64,9 +64,13 @@ class Reports(ClientTest):
         claude.diet("gain", "reset")
         self.assertNotIn("case_45", claude.run(CHECK)[0].text)
 
-    def test_reads_make_it_back_off_by_the_next_session(self):
+    def test_reads_make_it_back_off_at_once(self):
+        self.assertIn("case_45", self.claude().run(*[CHECK, read_the_log] * 3, CHECK)[-1].text)
+
+    def test_without_the_mod_reads_make_it_back_off_by_the_next_session(self):
         claude = self.claude()
-        claude.run(*[CHECK, read_the_log] * 3)
+        claude.write(".claude/skills/bash-diet/hooks/mod.tsx", "throw new Error('does not load');")
+        self.assertNotIn("case_45", claude.run(*[CHECK, read_the_log] * 3, CHECK)[-1].text)
         self.assertIn("case_45", claude.run(CHECK)[0].text)
 
     def test_calls_in_the_sandbox_arrive_later(self):
