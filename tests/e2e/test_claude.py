@@ -1,6 +1,7 @@
 """What the model reads in the real Claude Code."""
 
 import re
+import uuid
 
 from clients import LONG, LONG_OUTPUT, Claude, ClientTest, named_log, program
 from model import Script, Tool
@@ -69,6 +70,18 @@ class InBash(ClientTest):
         self.assert_long_is_condensed(trap, 4000)
         self.assert_long_is_condensed(replaced, 4000)
         self.assertEqual(raw.text.splitlines(), LONG_OUTPUT.splitlines()[:1000])
+
+    def test_a_command_that_searches_the_processes_is_served_and_does_not_find_us(self):
+        # For these the client keeps its line out of the shell's arguments.
+        search = f"pgrep -f no-such-server-{uuid.uuid4()}"
+        long, relayed, listing = self.claude(env={"API_TOKEN": "k9f3a7c1e5b2d8"}).run(
+            f"{search}; {LONG}", f"trap 'echo bye' EXIT; {search} || echo none", f"{search}; env"
+        )
+        self.assert_long_is_condensed(long, 4000)
+        self.assertEqual(relayed.text, "none\nbye")
+        self.assertIn("API_TOKEN=", listing.text)
+        for hidden in ("k9f3a7c1e5b2d8", "BASH_DIET_LINE", "COMMAND_TEXT"):
+            self.assertNotIn(hidden, listing.text)
 
     def test_a_subagent_and_a_background_task(self):
         def read_the_task(results):

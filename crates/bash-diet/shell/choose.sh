@@ -9,6 +9,13 @@
     __bash_diet_pid=$$
     __bash_diet_bin=@BINARY@
     __bash_diet_line=${BASH_EXECUTION_STRING-${ZSH_EXECUTION_STRING-}}
+    # For a command with `pkill -f` or `pgrep -f`, Claude Code hands bash the line in a variable, which the line unsets
+    # at once. Linux still shows the environment that the shell started with.
+    if [[ $__bash_diet_line == '\eval "'*__CLAUDE_CC_COMMAND_TEXT* ]]; then
+      while IFS= \builtin read -r -d '' __bash_diet_entry; do
+        if [[ $__bash_diet_entry == __CLAUDE_CC_COMMAND_TEXT=* ]]; then __bash_diet_line=${__bash_diet_entry#*=}; fi
+      done </proc/$$/environ || \builtin :
+    fi
     # Names the agent's call. Shells started by the command inherit it as BASH_DIET_CALL and so know that they are
     # nested, while a value inherited from some other call does not match and switches nothing off.
     __bash_diet_call=${BASH_DIET_CAPTURE-}:${CODEX_TOOL_CALL_ID-}:${GEMINI_CLI_IN_SHELL-}:${BASH_DIET_OPENCODE-}

@@ -8,11 +8,14 @@ if { [[ $__bash_diet_way == relay ]]; } >/dev/null 2>&1; then
     for option in allexport errexit errtrace noclobber noglob nounset pipefail; do
       if [[ :$SHELLOPTS: == *:$option:* ]]; then flags+=(-o "$option"); fi
     done
+    \builtin export BASH_DIET_LINE="$BASH_EXECUTION_STRING"
+    if [[ $__bash_diet_line != "$BASH_DIET_LINE" ]]; then \builtin export __CLAUDE_CC_COMMAND_TEXT="$__bash_diet_line"; fi
     # A binary that cannot start leaves the command to this shell.
     \builtin shopt -s execfail
     \builtin exec "$__bash_diet_bin" relay "${__bash_diet_project-}" \
-      "$BASH" ${flags[@]+"${flags[@]}"} -c "$__bash_diet_line" "$0" ${1+"$@"}
+      "$BASH" ${flags[@]+"${flags[@]}"} -c '' "$0" ${1+"$@"}
     \builtin shopt -u execfail
+    \builtin unset BASH_DIET_LINE
   }
   # Before version 5, bash binds the arguments of `-c` after it has read BASH_ENV, so they could not be passed on.
   # The agents that we know give none.

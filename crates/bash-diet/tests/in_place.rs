@@ -9,8 +9,6 @@ use std::os::unix::process::ExitStatusExt;
 use rustix::process::{Pid, Signal, kill_process_group};
 use support::*;
 
-const SANDBOX: &[(&str, &str)] = &[("SANDBOX_RUNTIME", "1")];
-
 #[test]
 fn a_long_failure_is_condensed_and_logged_privately_in_the_projects_folder() {
     for (shell, env) in shells().iter().flat_map(|shell| [(shell, [].as_slice()), (shell, SANDBOX)]) {
@@ -48,6 +46,7 @@ fn small_commands_end_exactly_as_they_do_without_us() {
         "set -euo pipefail; false | true; echo unreached",
         "trap 'echo mine $?' EXIT; exit 4",
         "trap; echo listed",
+        "trap 'echo got' USR1; kill -USR1 0; echo after",
         "exec echo replaced",
         "exec >notes.txt; seq 3000; wc -l notes.txt >&2",
         "seq 3000 | wc -l; seq 3000 > file; wc -c < file; x=$(seq 3000); echo ${#x}",
@@ -277,13 +276,15 @@ fn an_inherited_marker_switches_nothing_off() {
     }
 }
 
+#[cfg(target_os = "linux")]
 #[test]
-fn parallel_calls_get_a_log_each() {
+fn a_program_that_does_not_wait_for_its_output_loses_none_in_the_relay() {
     let user = User::in_session();
-    let calls: Vec<Running> =
-        (0..8).map(|call| user.start("bash", &format!("{LONG}; echo call {call}"), &[])).collect();
-    for (call, running) in calls.into_iter().enumerate() {
-        let log = fs::read_to_string(named_log(&running.wait().text)).unwrap();
-        assert_eq!(log, format!("{}call {call}\n", long_output()));
-    }
+    user.write("project/burst", long_output().repeat(5));
+    // Like Node before `process.exit`: one write that takes what it can.
+    let burst = "dd if=burst bs=1M oflag=nonblock status=none";
+    assert_eq!(
+        fs::read_to_string(named_log(&user.start("bash", burst, SANDBOX).wait().text)).unwrap().len(),
+        long_output().len() * 5
+    );
 }

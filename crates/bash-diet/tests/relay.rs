@@ -79,6 +79,16 @@ fn small_commands_end_exactly_as_they_do_without_us() {
 }
 
 #[test]
+fn a_search_of_the_processes_does_not_find_the_line_in_the_relay() {
+    for shell in shells() {
+        let user = User::new();
+        let output = shell_with_preamble(&user, &shell).args(["-c", "ps -ww -o args= -p $PPID # needle"]).output();
+        let relay = text(&output.unwrap().stdout);
+        assert!(relay.contains("bash-diet relay") && !relay.contains("needle"), "{relay}");
+    }
+}
+
+#[test]
 fn two_hundred_small_runs_at_once_lose_nothing() {
     let user = User::new();
     let hello = || (0..25).for_each(|_| assert_eq!(run(&user, "echo hello").output().unwrap().stdout, b"hello\n"));

@@ -6,6 +6,7 @@ use std::io::{self, BufReader, Read, Seek};
 use std::os::unix::fs::{FileExt, OpenOptionsExt};
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::time::Duration;
 
 use super::signals;
 use crate::agents::{Agent, claude};
@@ -16,6 +17,11 @@ use crate::store::home;
 
 /// How much of what a daemon wrote while we worked may follow the result. The log gets all of it.
 const LATE_SHOWN: usize = 2_000;
+
+/// Once a daemon has written, the cut waits until it has paused this long, but only for so many reads of this size.
+const PAUSE: Duration = Duration::from_millis(1);
+const LATE_READS: usize = 10;
+const LATE_READ_SIZE: u64 = 256 << 10;
 
 /// `in-place STATUS CWD LINE`, with the output file as stdout. Every early return leaves that file as it is.
 pub fn run(args: &[OsString]) -> Option<ExitCode> {
@@ -61,21 +67,29 @@ fn open_output_file() -> Option<File> {
 }
 
 /// `file` has been read up to the end of `recording`. A daemon may still be appending to it.
-fn replace_content(mut file: &File, result: &[u8], recording: &mut Recording) -> io::Result<()> {
-    let size = recording.len();
+///
+/// What it adds is logged and copied behind the result before the cut, so that a kill at no point loses it. The file of
+/// a daemon that never pauses is not cut at all, since one of its writes would probably meet the cut.
+fn replace_content(file: &File, result: &[u8], recording: &mut Recording) -> io::Result<()> {
     super::overwrite(file, 0, result, recording.head())?;
-    // Only what is appended between this read and the cut can be lost, so nothing else happens between them.
-    let mut late = Vec::new();
-    if size >= result.len() as u64 {
-        file.read_to_end(&mut late)?;
-    }
-    file.set_len(result.len() as u64)?;
-    if late.is_empty() {
+    if result.len() as u64 >= recording.len() {
         return Ok(());
     }
-    let logged = recording.push(Stream::Out, &late).ok().and_then(|()| recording.keep_log());
-    if let Some(log) = logged.filter(|_| late.len() > LATE_SHOWN) {
-        late = format!("[a background process wrote {} more bytes: {}]\n", late.len(), log.display()).into_bytes();
+    let (mut late, mut shown_len) = (Vec::new(), 0);
+    for _ in 0..LATE_READS {
+        let known = late.len();
+        // Only what is appended between this read and the cut can be lost, so nothing else happens between them.
+        if file.take(LATE_READ_SIZE).read_to_end(&mut late)? == 0 {
+            return file.set_len((result.len() + shown_len) as u64);
+        }
+        let log = recording.push(Stream::Out, &late[known..]).ok().and_then(|()| recording.keep_log());
+        let notice = log
+            .filter(|_| late.len() > LATE_SHOWN)
+            .map(|log| format!("[a background process wrote {} more bytes: {}]\n", late.len(), log.display()));
+        let shown = notice.as_ref().map_or(late.as_slice(), String::as_bytes);
+        file.write_all_at(shown, result.len() as u64)?;
+        shown_len = shown.len();
+        std::thread::sleep(PAUSE);
     }
-    io::Write::write_all(&mut io::stdout(), &late)
+    Ok(())
 }

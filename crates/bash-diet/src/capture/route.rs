@@ -35,19 +35,25 @@ fn defeats_the_exit_trap(command: &Command) -> bool {
     };
     let line = command.line();
     let runs = |word| line.match_indices(word).any(|(at, _)| starts_a_command(&line[..at]));
-    let echoes_input = |set: &Program| set.args.iter().any(|arg| arg.starts_with('-') && arg.contains('v'));
+    let is_verbose = |arg: &String| arg == "verbose" || arg.starts_with('-') && arg.contains('v');
+    let echoes_input = |set: &Program| set.args.iter().any(is_verbose);
     runs("trap") || runs("exec ") || command.programs().filter(|program| program.name == "set").any(echoes_input)
 }
 
-/// `relay PROJECT SHELL [OPTION...] -c LINE [ARG...]`. The preamble's shell is gone, so this must run the line.
+/// `relay PROJECT SHELL [OPTION...] -c '' [ARG...]`, with the line in [`relay::LINE_VARIABLE`]. The preamble's shell is
+/// gone, so this must run the line.
 pub fn relay(args: &[OsString]) -> Option<ExitCode> {
     let (project, shell) = args.split_first()?;
-    Some(relay::run(shell, shielded(|| describe(project, shell)).flatten(), None))
+    let line = std::env::var_os(relay::LINE_VARIABLE)?;
+    let mut shell = shell.to_vec();
+    *shell.iter_mut().skip_while(|word| *word != "-c").nth(1)? = line.clone();
+    Some(relay::run(&shell, shielded(|| describe(project, line)).flatten(), None))
 }
 
 /// None for a shell that is to be left alone.
-fn describe(project: &OsString, shell: &[OsString]) -> Option<Call> {
-    let line = shell.iter().skip_while(|word| *word != "-c").nth(1)?.to_string_lossy();
+fn describe(project: &OsString, line: OsString) -> Option<Call> {
+    let line = claude::line::hidden_behind(&line.to_string_lossy()).unwrap_or(line);
+    let line = line.to_string_lossy();
     let (agent, command) = match claude::line::parse(&line) {
         Some(line) => (Agent::Claude, line.command),
         None => (Agent::from_env(), gemini::command_in(&line).unwrap_or(&line).to_owned()),

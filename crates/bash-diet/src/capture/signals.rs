@@ -10,6 +10,9 @@ use libc::c_int;
 /// The signals that ask a command to stop. The relay passes them on.
 const STOPPING: [c_int; 4] = [libc::SIGHUP, libc::SIGINT, libc::SIGQUIT, libc::SIGTERM];
 
+/// Signals whose meaning is the command's own. They are passed on too, and must not end the relay.
+const MESSAGES: [c_int; 2] = [libc::SIGUSR1, libc::SIGUSR2];
+
 static WAKE_UP: AtomicI32 = AtomicI32::new(-1);
 static KEEPER: AtomicI32 = AtomicI32::new(-1);
 
@@ -25,7 +28,7 @@ pub fn give_up_after(seconds: u64) {
     unsafe { libc::alarm(seconds.try_into().unwrap_or(u32::MAX)) };
 }
 
-/// From now on, the end of a child and each stopping signal put their number into the returned pipe. Stopping signals
+/// From now on, the end of a child and each signal to pass on put their number into the returned pipe. The latter
 /// also go straight to `keeper`, so that they take effect while the relay is blocked in a write.
 pub fn listen(keeper: &PipeWriter) -> io::Result<PipeReader> {
     extern "C" fn report(signal: c_int) {
@@ -39,7 +42,7 @@ pub fn listen(keeper: &PipeWriter) -> io::Result<PipeReader> {
     rustix::io::ioctl_fionbio(&writer, true)?;
     WAKE_UP.store(writer.into_raw_fd(), Relaxed);
     KEEPER.store(keeper.as_raw_fd(), Relaxed);
-    STOPPING.into_iter().for_each(|signal| catch(signal, report));
+    STOPPING.into_iter().chain(MESSAGES).for_each(|signal| catch(signal, report));
     set_action(libc::SIGCHLD, report as *const () as libc::sighandler_t);
     Ok(reader)
 }
@@ -53,11 +56,11 @@ pub fn is_stopping(signal: u8) -> bool {
     STOPPING.contains(&signal.into())
 }
 
-/// While blocked, stopping signals stay pending.
-pub fn block_stopping(blocked: bool) {
+/// While blocked, the signals to pass on stay pending.
+pub fn block_passed_on(blocked: bool) {
     let how = if blocked { libc::SIG_BLOCK } else { libc::SIG_UNBLOCK };
     // SAFETY: the set is initialised, and the old mask is not asked for.
-    unsafe { libc::sigprocmask(how, &set_of(&STOPPING), std::ptr::null_mut()) };
+    unsafe { libc::sigprocmask(how, &set_of(&[STOPPING.as_slice(), &MESSAGES].concat()), std::ptr::null_mut()) };
 }
 
 /// Whether a blocked signal has arrived. It is cleared.

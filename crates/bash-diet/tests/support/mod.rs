@@ -14,6 +14,9 @@ use std::time::{Duration, Instant};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_bash-diet");
 
+/// What the client adds to the environment in its sandbox.
+pub const SANDBOX: &[(&str, &str)] = &[("SANDBOX_RUNTIME", "1")];
+
 /// 4,000 near-identical lines with an error in the middle.
 pub const LONG: &str = "for i in {1..4000}; do echo \"checked item $i of 4000\"; if ((i == 2000)); then echo 'error: disk 7 is gone'; fi; done";
 
@@ -115,18 +118,24 @@ impl User {
         fs::write(path, content).unwrap();
     }
 
-    /// Starts `command` as Claude Code does: after the snapshot and what hooks wrote, with one appending file as output.
+    /// Claude Code's line for `command`: the snapshot, what hooks wrote, the client's own set-up, then the command.
+    pub fn shell_line(&self, command: &str, cwd_file: &Path) -> String {
+        let hooks = fs::read_to_string(self.env_file()).map_or(String::new(), |text| text + ": && ");
+        let setup = "{ \\builtin unalias -- 'which'; } >/dev/null 2>&1 || true && { 'eval' ':' 2>/dev/null || :; }";
+        format!(
+            "source {} 2>/dev/null || true && {hooks}{setup} && eval {} < /dev/null && pwd -P >| {}",
+            quote(self.root.join("snapshot.sh").to_str().unwrap()),
+            quote(command),
+            quote(cwd_file.to_str().unwrap())
+        )
+    }
+
+    /// Starts `command` as Claude Code does, with one appending file as output.
     pub fn start(&self, shell: &str, command: &str, env: &[(&str, &str)]) -> Running {
         let output_file =
             tempfile::Builder::new().suffix(".output").tempfile_in(self.tasks()).unwrap().keep().unwrap().1;
         let cwd_file = output_file.with_extension("cwd");
-        let hooks = fs::read_to_string(self.env_file()).map_or(String::new(), |text| text + ": && ");
-        let line = format!(
-            "source {} 2>/dev/null || true && {hooks}eval {} < /dev/null && pwd -P >| {}",
-            quote(self.root.join("snapshot.sh").to_str().unwrap()),
-            quote(command),
-            quote(cwd_file.to_str().unwrap())
-        );
+        let line = self.shell_line(command, &cwd_file);
         let output = File::options().append(true).open(&output_file).unwrap();
         let mut client = self.command(shell);
         std::os::unix::process::CommandExt::process_group(&mut client, 0);

@@ -2,12 +2,18 @@
 
 const BEFORE: &str = "&& eval ";
 const AFTER: &str = " && pwd -P >| ";
+const HIDDEN: &str = "__CLAUDE_CC_COMMAND_TEXT";
 
 pub struct ShellLine<'a> {
     /// The client's own set-up, and what hooks added to it.
     pub setup: &'a str,
     /// The command as the model wrote it.
     pub command: String,
+}
+
+/// The real line, if `line` only evaluates a variable. That is how the client keeps `pkill -f` from matching the shell.
+pub fn hidden_behind(line: &str) -> Option<std::ffi::OsString> {
+    std::env::var_os(HIDDEN).filter(|_| line.contains(HIDDEN))
 }
 
 /// None if the line has another shape.

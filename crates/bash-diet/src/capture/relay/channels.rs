@@ -120,7 +120,25 @@ impl Channels {
 
 fn open_pipe() -> io::Result<(File, OwnedFd)> {
     let (reader, writer) = io::pipe()?;
+    #[cfg(target_os = "linux")]
+    widen(&writer);
     Ok((OwnedFd::from(reader).into(), writer.into()))
+}
+
+/// Node drops what its stdout has not taken by `process.exit`. So the pipe takes as much as the client's socket would,
+/// or in place of a file as much as a pipe can.
+#[cfg(target_os = "linux")]
+fn widen(pipe: &io::PipeWriter) {
+    use rustix::fs::FileType;
+    use std::os::fd::AsRawFd;
+
+    let size = match rustix::fs::fstat(io::stdout()).map(|client| FileType::from_raw_mode(client.st_mode)) {
+        Ok(FileType::RegularFile) => MOST_IN_A_PIPE,
+        Ok(FileType::Socket) => MOST_IN_A_PIPE / 4,
+        _ => return,
+    };
+    // SAFETY: this request takes a number, and no pointer.
+    unsafe { libc::fcntl(pipe.as_raw_fd(), libc::F_SETPIPE_SZ, size as libc::c_int) };
 }
 
 /// A terminal like the client's, but one that leaves newlines as they are: the client's own translates them.

@@ -26,7 +26,7 @@ pub struct Keeper {
 
 impl Keeper {
     pub fn start(command: u32, orders: PipeReader, lifeline: PipeWriter, channels: &mut Channels) -> Keeper {
-        signals::block_stopping(true);
+        signals::block_passed_on(true);
         let id = match processes::fork() {
             Some(Side::Child) => {
                 drop(lifeline);
@@ -37,7 +37,7 @@ impl Keeper {
             Some(Side::Parent(id)) => Some(id),
             None => None,
         };
-        signals::block_stopping(false);
+        signals::block_passed_on(false);
         Keeper { lifeline, id }
     }
 
@@ -68,7 +68,10 @@ fn keep(command: i32, mut orders: PipeReader, channels: &mut Channels) {
             // If we got the signal too, it went to the whole group. The command must not get it twice: to many
             // programs a second one means "skip the clean-up".
             signal if signals::take_pending(signal.into()) => {}
-            signal => processes::signal_tree(command, Signal::from_named_raw(signal.into()).unwrap_or(Signal::TERM)),
+            signal => {
+                let send = if signals::is_stopping(signal) { processes::signal_tree } else { processes::signal_one };
+                send(command, Signal::from_named_raw(signal.into()).unwrap_or(Signal::TERM));
+            }
         }
     }
     processes::signal_tree(command, Signal::KILL);

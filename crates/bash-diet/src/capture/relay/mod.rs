@@ -29,6 +29,9 @@ use crate::masking::Masking;
 /// Holds the relay's process id, by which its child knows not to start another.
 const RELAY_VARIABLE: &str = "BASH_DIET_RELAY";
 
+/// Brings the shell's line from the preamble. Among our arguments, the command's own `pkill -f` would match it.
+pub const LINE_VARIABLE: &str = "BASH_DIET_LINE";
+
 /// How often held output is looked at.
 const TICK: Duration = Duration::from_millis(250);
 
@@ -88,7 +91,7 @@ pub fn is_inside_a_relay() -> bool {
 
 fn command(words: &[OsString], relay: u32) -> Command {
     let mut command = Command::new(&words[0]);
-    command.args(&words[1..]).env(RELAY_VARIABLE, relay.to_string());
+    command.args(&words[1..]).env(RELAY_VARIABLE, relay.to_string()).env_remove(LINE_VARIABLE);
     command
 }
 

@@ -41,14 +41,14 @@ pub fn detach(keep_stdout: bool) {
     release_stdio(keep_stdout);
 }
 
+pub fn signal_one(id: i32, signal: Signal) {
+    let _ = Pid::from_raw(id).map(|id| kill_process(id, signal));
+}
+
 /// Sends a signal to `root` and all its descendants. Each is stopped before its children are listed, so that none
 /// can start another, or go on to the next command when a child dies.
 pub fn signal_tree(root: i32, signal: Signal) {
-    let send = |ids: &[i32], signal| {
-        for id in ids.iter().copied().filter_map(Pid::from_raw) {
-            let _ = kill_process(id, signal);
-        }
-    };
+    let send = |ids: &[i32], signal| ids.iter().for_each(|id| signal_one(*id, signal));
     let (mut tree, mut found) = (Vec::new(), vec![root]);
     while !found.is_empty() {
         send(&found, Signal::STOP);
