@@ -8,6 +8,7 @@ from pathlib import Path
 
 import test_claude
 from clients import LONG, Claude, ClientTest
+from test_controls import slash
 
 ROUTES = Path(os.environ["BASH_DIET_ROUTES"])
 REPOSITORY = ROUTES / "repository"
@@ -94,6 +95,11 @@ class Marketplace(RouteTest):
             self.check_the_main_job(self.claude)
             binary.unlink()
         self.check_that_it_says_how_to_get_the_binary()
+
+    def test_the_slash_command_works_in_the_first_session(self):
+        self.add_the_plugin()
+        self.put_the_binary_in(".cargo/bin")
+        self.assertIn("bash-diet is on", slash(self.claude, ""))
 
     def test_together_with_install_it_acts_once(self):
         self.diet("install")
