@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use crate::formats::diagnostic::Place;
 use crate::page::{Fate, Page, Rank};
-use crate::text::scan::{contains_any, counted, fits_any, is_blank};
+use crate::text::scan::{contains_any, counted, fits, fits_any, has_alarm, is_blank};
 
 /// Lines are joined up to about this size.
 const LIST_BYTES: usize = 400;
@@ -35,9 +35,9 @@ impl Chatter {
             if fits_any(line, self.verdicts) {
                 pending.take().inspect(|step| page.noise(*step));
                 page.keep(index, Rank::Name);
-            } else if fits_any(line, self.noise) {
+            } else if fits_calmly(line, self.noise) {
                 page.noise(index);
-            } else if fits_any(line, self.steps) || is_step(line) {
+            } else if fits_calmly(line, self.steps) || is_step(line) {
                 pending.replace(index).inspect(|step| page.noise(*step));
             } else {
                 let list = self.lists.iter().find(|prefix| line.starts_with(**prefix));
@@ -54,11 +54,20 @@ impl Chatter {
         pending.inspect(|step| page.keep(*step, Rank::Detail));
     }
 
-    /// Whether a line is this tool's noise or progress.
-    pub fn covers(&self, line: &str) -> bool {
-        let line = line.trim_end();
-        (fits_any(line, self.noise) || fits_any(line, self.steps)) && !fits_any(line, self.verdicts)
+    pub fn is_noise(&self, line: &str) -> bool {
+        fits_calmly(line.trim_end(), self.noise) && !fits_any(line.trim_end(), self.verdicts)
     }
+
+    pub fn is_step(&self, line: &str) -> bool {
+        fits_calmly(line.trim_end(), self.steps) && !fits_any(line.trim_end(), self.verdicts)
+    }
+}
+
+/// Whether a line fits a pattern with no word of trouble in place of a `*`. A name such as `error-chain` is none.
+pub fn fits_calmly(line: &str, patterns: &[&str]) -> bool {
+    let words = line.split(' ').map(|word| word.trim_matches([':', ',', '.', '!', '\'', '(', ')']));
+    let alarms = words.filter(|word| word.chars().all(char::is_alphabetic) && has_alarm(word));
+    patterns.iter().any(|pattern| fits(line, pattern) && alarms.clone().all(|alarm| pattern.contains(alarm)))
 }
 
 /// A diagnostic needs no step above it to say what it is about.

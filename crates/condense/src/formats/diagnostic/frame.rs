@@ -130,6 +130,8 @@ fn row(line: &str) -> Option<Row<'_>> {
             Some(Row::Code { number, code: code.trim(), opens_span: rest.starts_with(" / ") })
         }
         '|' | '│' | '╵' => Some(Row::Marks(rest.trim())),
+        // A sign at the margin starts an item of someone else's list.
+        _ if line.starts_with(gutter) => None,
         '+' | '-' | '~' if rest.is_empty() || rest.starts_with(' ') => Some(Row::Change(gutter, rest.trim())),
         _ => None,
     }

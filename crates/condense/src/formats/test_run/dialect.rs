@@ -69,6 +69,8 @@ pub struct Dialect {
     pub incidental: &'static [&'static str],
     pub extent: FindExtent,
     pub reports_follow_verdict: bool,
+    /// Whether a title also says what went wrong, so that no other report can stand for it.
+    pub title_has_message: bool,
     /// Whether suites are bare names, with their tests indented by two more spaces.
     pub nests: bool,
     /// The part of a name that a report and a `Failed` line have in common.
@@ -91,6 +93,7 @@ impl Dialect {
         incidental: &[],
         extent: below,
         reports_follow_verdict: false,
+        title_has_message: false,
         nests: false,
         short_name: |name| name,
     };

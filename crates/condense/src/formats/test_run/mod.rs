@@ -4,6 +4,7 @@
 //! parser share the functions below.
 
 pub mod coverage;
+pub mod crowd;
 pub mod dialect;
 mod outline;
 mod printed;
@@ -19,6 +20,10 @@ use crate::text::scan::{counted, is_blank};
 
 /// Names are joined into lines of about this size.
 const NAMES_LINE_BYTES: usize = 400;
+/// Up to this many skipped tests are named; the verdict counts the rest.
+const FEW_SKIPPED: usize = 3;
+/// What stands between a skipped test and the reason for it.
+const SKIP_REASONS: &[&str] = &[" ... skipped ", " ... ignored, ", " # SKIP ", " # skip ", "ms) # "];
 
 pub struct Failure<'a> {
     pub name: &'a str,
@@ -42,6 +47,20 @@ pub fn drop_passes(page: &Page, passes: &[usize], has_verdict: bool) {
         _ => passes,
     };
     gone.iter().for_each(|index| page.noise(*index));
+}
+
+/// Leaves out the lines of skipped tests, which a verdict counts. Of many, only the first for each reason stays.
+pub fn drop_skips(page: &Page, skips: &[usize]) {
+    let are_many = skips.iter().map(|index| page.line(*index)).collect::<FxHashSet<_>>().len() > FEW_SKIPPED;
+    let mut said = FxHashSet::default();
+    for index in skips {
+        let line = page.line(*index);
+        let reason = || SKIP_REASONS.iter().find_map(|mark| Some(line.split_once(mark)?.1));
+        let news = if are_many { reason() } else { Some(line) };
+        if !news.is_some_and(|news| said.len() < FEW_SKIPPED && said.insert(news)) {
+            page.noise(*index);
+        }
+    }
 }
 
 /// Takes out of each failure what an earlier one with the same cause has said, and what `is_incidental`.
@@ -82,6 +101,18 @@ pub fn say_causes_once(page: &Page, failures: &[Failure], is_incidental: impl Fn
         page.note(first.failure.lines.end, format!("same cause in {} more:", first.others.len()));
         say_names(page, first.failure.lines.end, &first.others);
     }
+}
+
+/// Shares the room among failures that are too many. Call this when their noise is marked, and no more.
+pub fn share_room(page: &Page, failures: &[Failure]) {
+    // A title has a path or a rule beside the name, unless only the name is listed.
+    const FRAME_BYTES: usize = 30;
+    let member = |Failure { name, lines, .. }: &Failure| {
+        let body = lines.start + 1..lines.end;
+        let is_listed = page.open_in(body.clone()).next().is_none();
+        crowd::Member::new(page, name.len() + if is_listed { 0 } else { FRAME_BYTES }, body)
+    };
+    crowd::share_room(page, &failures.iter().map(member).collect::<Vec<_>>());
 }
 
 fn say_names(page: &Page, before: usize, names: &[&str]) {

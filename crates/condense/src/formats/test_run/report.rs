@@ -5,12 +5,13 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::crowd::{self, Member};
 use super::dialect::{Extent, Role, capture_any, is_rule};
 use super::run::Run;
 use super::{say_names, without_padding};
 use crate::formats::trace;
 use crate::page::{Page, Rank};
-use crate::text::scan::{fits, indent, is_blank};
+use crate::text::scan::{fits, indent, is_blank, words};
 
 /// When the result must be cut, a message's lines after these go first, unless a diff marks them.
 const HEAD_LINES: usize = 8;
@@ -27,6 +28,10 @@ pub(super) struct Report<'a> {
     pub file: Option<(usize, &'a str)>,
     /// The `Heading` above it.
     heading: &'a str,
+    /// The title's other words, which may tell a crash from a timeout.
+    outcome: Vec<&'a str>,
+    /// The title, if it holds the message.
+    headline: &'a str,
     title: Range<usize>,
     body: Range<usize>,
     parts: Vec<(usize, Part<'a>)>,
@@ -96,7 +101,12 @@ pub(super) fn find<'a>(run: &Run<'_, 'a>) -> Vec<Report<'a>> {
                     Some(attempt) => attempt.name.clone(),
                     None => joined(line.name, &page.lines[title.start + 1..title.end]).trim_end_matches(':').to_owned(),
                 };
-                let report = Report { name, file, heading, title, parts: read_body(run, body.clone()), body };
+                let text = page.line(line.index);
+                let (before, after) = text.split_once(line.name).unwrap_or_default();
+                let outcome = words(before).chain(words(after)).filter(|word| *word != "ms").collect();
+                let headline = if run.dialect.title_has_message { text } else { "" };
+                let parts = read_body(run, body.clone());
+                let report = Report { name, file, heading, outcome, headline, title, body, parts };
                 floor = report.lines().end;
                 reports.push(report);
             }
@@ -153,16 +163,25 @@ pub(super) fn say<'a>(run: &Run<'_, 'a>, reports: &[Report<'a>]) {
         // Titles in a row may share the body of the last, which must then stay below them.
         let may_move = !message.is_empty() && bare_title_end != Some(report.title.start);
         bare_title_end = report.parts.is_empty().then_some(report.title.end);
-        let group = *by_message.entry(message).or_insert(groups.len());
+        let group = *by_message.entry((message, &report.outcome, report.headline)).or_insert(groups.len());
         match groups.get_mut(group).filter(|_| may_move) {
             Some(group) => group.push(report),
             None => groups.push(vec![report]),
         }
     }
+    let is_shared =
+        |group: &[&Report<'a>]| group[0].message(page).concat().len() * (group.len() - 1) > MIN_SHARED_BYTES;
+    let mut members = Vec::new();
+    for group in &groups {
+        let (whole, listed) = group.split_at(if is_shared(group) { 1 } else { group.len() });
+        members.extend(whole.iter().map(|it| Member::new(page, page.line(it.title.start).len(), it.body.clone())));
+        members.extend(listed.iter().map(|it| Member::new(page, it.name.len(), 0..0)));
+    }
+    crowd::share_room(page, &members);
     for group in groups {
         let (first, others) = (group[0], &group[1..]);
         say_whole(page, first);
-        match first.message(page).concat().len() * others.len() > MIN_SHARED_BYTES {
+        match is_shared(&group) {
             true => say_others(page, first, others),
             false => others.iter().for_each(|report| say_whole(page, report)),
         }
@@ -175,7 +194,8 @@ fn without_repeats<'r, 'a>(page: &Page<'a>, reports: &'r [Report<'a>]) -> Vec<&'
     let mut said = FxHashSet::default();
     let is_new = |report: &'r Report<'a>| {
         let places: Vec<&str> = report.places().map(|(_, place)| place).collect();
-        !report.parts.is_empty() && said.insert((report.origin(), &report.name, report.message(page), places))
+        let message = (report.headline, report.message(page));
+        !report.parts.is_empty() && said.insert((report.origin(), &report.name, message, places))
     };
     let are_new: Vec<bool> = reports.iter().map(is_new).collect();
     let mut titles: FxHashSet<&str> =

@@ -4,12 +4,12 @@ use rustc_hash::FxHashSet;
 
 use super::dialect::{Dialect, Known, Role};
 use super::report::{self, Report};
-use super::{drop_passes, outline, printed, without_padding};
+use super::{drop_passes, drop_skips, outline, printed, without_padding};
 use crate::page::{Page, Rank};
-use crate::text::scan::is_blank;
+use crate::text::scan::{contains_any, is_blank};
 
-/// Up to this many skipped tests are named; the verdict counts the rest.
-const FEW_SKIPPED: usize = 3;
+/// With nothing but ticks to go by, a command line must have one of these in it for them to be tests.
+const TEST_WORDS: &[&str] = &["test", "spec", "jest", "mocha", "pest", "bats", "prove", "e2e"];
 /// With no verdict, fewer lines than this may only look like passing tests.
 const MIN_UNCOUNTED_PASSES: usize = 5;
 /// A `Failed` line may give just the last words of a name, up to this many.
@@ -140,18 +140,27 @@ impl<'a> Run<'_, 'a> {
         let page = self.page;
         let within = |role| self.open(role).map(|line| line.index).filter(|at| *at < verdict.unwrap_or(self.end));
         let passes: Vec<usize> = within(Role::Passed).collect();
-        if verdict.is_some() || passes.len() >= MIN_UNCOUNTED_PASSES {
-            drop_passes(page, &passes, verdict.is_some());
+        if verdict.is_some() || passes.len() >= MIN_UNCOUNTED_PASSES && self.is_about_tests() {
+            // Ticks beyond the runner's count are those of a program that ran before it.
+            let foreign = self.counted_passes().map_or(0, |count| passes.len().saturating_sub(count));
+            drop_passes(page, &passes[foreign..], verdict.is_some());
         }
         let skips: Vec<usize> = within(Role::Skipped).collect();
-        let mut unsaid: FxHashSet<&str> = skips.iter().map(|index| page.line(*index)).collect();
-        let are_many = unsaid.len() > FEW_SKIPPED;
-        for index in skips {
-            match verdict.is_some() && (are_many || !unsaid.remove(page.line(index))) {
-                true => page.noise(index),
-                false => self.keep_bare(index, Rank::Detail),
-            }
+        if verdict.is_some() {
+            drop_skips(page, &skips);
         }
+        skips.into_iter().for_each(|index| self.keep_bare(index, Rank::Detail));
+    }
+
+    fn is_about_tests(&self) -> bool {
+        self.known.iter().any(|line| !matches!(line.role, Role::Passed | Role::Filler))
+            || contains_any(self.page.command.line(), TEST_WORDS)
+    }
+
+    /// The sum of the verdict's `3 passed` and `3 passing`, for runners whose ticks could be anyone's.
+    fn counted_passes(&self) -> Option<usize> {
+        let count = |line: &Known| line.name.split_once(" pass")?.0.rsplit(' ').next()?.parse::<usize>().ok();
+        self.open(Role::Verdict).filter(|_| self.dialect.nests).filter_map(count).reduce(usize::saturating_add)
     }
 
     /// Marks the lines that are about the run, not about a test.

@@ -178,7 +178,7 @@ fn managed_origin(call: &str) -> Option<Origin> {
 }
 
 /// Only the part below the working folder counts: the project may itself lie among libraries.
-fn path_origin(text: &str, cwd: Option<&str>) -> Origin {
+pub(super) fn path_origin(text: &str, cwd: Option<&str>) -> Origin {
     let below = cwd.filter(|cwd| cwd.len() > 1).and_then(|cwd| text.split_once(cwd)).map(|(_, below)| below);
     let path = below.filter(|below| below.starts_with('/'));
     let path = path.unwrap_or(text);

@@ -29,6 +29,9 @@ const LIBRARY_FOLDERS: &[&str] = &[
     "https://jsr.io/",
     "https://deno.land/",
 ];
+/// The first elements of the standard packages that traces pass through.
+const GO_STANDARD: &str = "bufio bytes compress context crypto database encoding fmt html internal io iter log maps net \
+                           os path reflect regexp slices sort strconv strings sync syscall testing text time vendor";
 /// A trace with no frame of the user's keeps this many of a library's.
 const FRAMES_WITHOUT_OWN: usize = 3;
 
@@ -103,14 +106,19 @@ pub fn rust_frames(page: &Page, range: Range<usize>) {
     }
 }
 
-/// Go's frames in `range`. Each of the user's own becomes one line.
+/// Go's frames in `range`. Each of the user's own becomes one line, and so does a library's that is innermost.
 pub fn go_frames(page: &Page, range: Range<usize>) {
+    let mut is_innermost = true;
     for (index, call) in page.open_in(range) {
-        match go_frame(call, page.line(index + 1), page.cwd) {
-            Some((Origin::Own, text)) => page.shorten(index, text, Rank::Cause),
-            Some(_) => page.noise(index),
-            None => continue,
+        let Some((origin, text)) = go_frame(call, page.line(index + 1), page.cwd) else {
+            is_innermost = true;
+            continue;
+        };
+        match origin == Origin::Own || origin == Origin::Library && is_innermost {
+            true => page.shorten(index, text, Rank::Cause),
+            false => page.noise(index),
         }
+        is_innermost &= origin == Origin::Harness;
         page.noise(index + 1);
     }
 }
@@ -121,12 +129,15 @@ pub fn go_frame(call: &str, next: &str, cwd: Option<&str>) -> Option<(Origin, St
     let function = call.strip_prefix("created by ").or_else(|| Some(call.strip_suffix(')')?.rsplit_once('(')?.0))?;
     let place = place.split_once(" +0x").map_or(place, |(place, _)| place);
     let is_standard = is_go_standard(function, place) && !cwd.is_some_and(|cwd| place.starts_with(cwd));
-    let origin = if is_standard || is_library_path(place) { Origin::Library } else { Origin::Own };
+    let origin = if is_standard { Origin::Harness } else { frame::path_origin(place, cwd) };
     Some((origin, format!("{} {place}", if call.ends_with(')') { function } else { call })))
 }
 
-/// A standard package has no dot in its first element, and lives under `src/` by its import path.
+/// A standard package lives under `src/` by its import path, but so may the user's.
 fn is_go_standard(function: &str, place: &str) -> bool {
     let package = function.split('.').next().unwrap_or(function);
-    place.starts_with("_testmain.go") || place.contains("/src/runtime/") || place.contains(&format!("/src/{package}/"))
+    let is_standard = GO_STANDARD.split(' ').any(|root| package.split('/').next() == Some(root));
+    place.starts_with("_testmain.go")
+        || place.contains("/src/runtime/")
+        || is_standard && place.contains(&format!("/src/{package}/"))
 }

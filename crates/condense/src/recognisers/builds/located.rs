@@ -98,7 +98,9 @@ fn head<'a>(page: &Page<'a>, index: usize) -> Option<Head<'a>> {
     let level = level(message);
     let names_linter = place.path.ends_with(".go") && fits(message, "* (*)");
     let is_sure = level.is_some() || rest.starts_with(':') && (place.has_column() || names_linter);
-    (is_sure && !message.is_empty() && indent(message) == 0).then_some(Head { place, message, level })
+    // Zig's stack frames, whose order and repeats matter.
+    let is_frame = message.starts_with("0x");
+    (is_sure && !is_frame && !message.is_empty() && indent(message) == 0).then_some(Head { place, message, level })
 }
 
 fn level(message: &str) -> Option<Level> {

@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 
 use crate::command::Program;
 use crate::formats::chatter::{self, Chatter};
+use crate::formats::diagnostic::Place;
 use crate::page::{Page, Rank};
 use crate::recognisers::Recogniser;
 use crate::text::scan::{fits, fits_any};
@@ -62,7 +63,26 @@ fn read_make(page: &Page) {
         }
     }
     chatter::leave_out(page, &commands, "compile command");
+    keep_folders(page);
     CHATTER.read(page);
+}
+
+/// A diagnostic's relative path starts from the folder that make has entered.
+fn keep_folders(page: &Page) {
+    const MAX_DEPTH: usize = 64;
+    let mut entered: Vec<(usize, &str)> = Vec::new();
+    // The ends of folders that were named, needed only if another diagnostic follows.
+    let mut left = Vec::new();
+    for (index, line) in page.open() {
+        if let Some((_, folder)) = line.split_once(": Entering directory ").filter(|_| entered.len() < MAX_DEPTH) {
+            entered.push((index, folder));
+        } else if let Some((_, folder)) = line.split_once(": Leaving directory ") {
+            let start = entered.iter().rposition(|(_, open)| *open == folder).map(|at| entered.remove(at).0);
+            left.extend(start.filter(|start| !page.is_open(*start)).map(|_| index));
+        } else if Place::split(line).is_some_and(|(place, _)| !place.path.starts_with('/')) {
+            entered.iter().map(|(start, _)| *start).chain(left.drain(..)).for_each(|at| page.keep(at, Rank::Name));
+        }
+    }
 }
 
 fn asks_for_commands(program: &Program) -> bool {

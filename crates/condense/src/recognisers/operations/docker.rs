@@ -1,6 +1,6 @@
 //! docker build, pull, push and compose.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::formats::chatter::{self, Chatter};
 use crate::page::{Page, Rank};
@@ -37,6 +37,8 @@ fn read_build(page: &Page) {
     // What the steps printed, which the recap of a failed one repeats.
     let mut printed = FxHashSet::default();
     let mut last_step = "";
+    // For each step, what its package manager is working on. That stays if trouble follows.
+    let mut under_way = FxHashMap::default();
     for (index, line) in page.open() {
         let Some((step, text)) = step_line(line) else {
             if printed.contains(line) || fits(line, "------*") && line.bytes().all(|b| b == b'-') {
@@ -48,21 +50,27 @@ fn read_build(page: &Page) {
         match timed(text) {
             Some(output) => {
                 printed.insert(text);
-                if is_blank(output) || packages::is_chatter(output) && !is_last {
+                if is_blank(output) || packages::is_noise(output) && !is_last {
                     page.noise(index);
+                } else if packages::is_step(output) && !is_last {
+                    under_way.insert(step, (index, output)).inspect(|(earlier, _)| page.noise(*earlier));
                 } else {
+                    if let Some((at, work)) = has_alarm(output).then(|| under_way.remove(step)).flatten() {
+                        page.shorten(at, format!("{step} {work}"), Rank::Unknown);
+                    }
                     // Steps run side by side, so a line names its step unless it follows another of the same.
                     let margin = if std::mem::replace(&mut last_step, step) == step { "" } else { step };
                     page.shorten(index, format!("{margin} {output}"), Rank::Unknown);
                 }
             }
-            None if fits_any(text, BUILD_PROGRESS) && !is_last => page.noise(index),
+            None if chatter::fits_calmly(text, BUILD_PROGRESS) && !is_last => page.noise(index),
             None => {
                 last_step = step;
                 page.keep(index, Rank::Name);
             }
         }
     }
+    under_way.values().for_each(|(index, _)| page.noise(*index));
 }
 
 /// Splits `#8 text`.

@@ -50,6 +50,17 @@ fn read_pip(page: &Page) {
         chatter::leave_out(page, earlier, "satisfied requirement");
         page.keep(*last, Rank::Detail);
     }
+    // A build that fails does not name its package.
+    let mut collecting = None;
+    for (index, line) in page.open() {
+        if line.starts_with("Collecting ") {
+            collecting = Some(index);
+        } else if starts_with_any(line, &["  error: ", "    ERROR: ", "  ERROR: "]) {
+            collecting.take().inspect(|step| page.keep(*step, Rank::Name));
+        } else if line.starts_with("Building wheels ") {
+            collecting = None;
+        }
+    }
     PIP_CHATTER.read_with(page, |line| starts_with_any(line, BUILD_STEPS) && fits_any(line, BUILD_STATES));
 }
 
@@ -81,7 +92,7 @@ pub const GO: Recogniser = Recogniser {
     programs: &[],
     read: |page| {
         let downloads: Vec<usize> =
-            page.open().filter(|(_, line)| GO_CHATTER.covers(line)).map(|(index, _)| index).collect();
+            page.open().filter(|(_, line)| GO_CHATTER.is_step(line)).map(|(index, _)| index).collect();
         chatter::leave_out(page, &downloads[..downloads.len().saturating_sub(1)], "download");
     },
 };
@@ -93,21 +104,22 @@ pub const BUNDLE: Recogniser = Recogniser {
     reads: "bundle install and update",
     cues: &["\nFetching gem metadata ", "\nBundle complete!", "\nBundle updated!", "Bundler cannot continue"],
     programs: &[],
-    read: |page| BUNDLE_CHATTER.read(page),
+    read: |page| BUNDLE_CHATTER.read_with(page, is_gem_step),
 };
 
 const BUNDLE_CHATTER: Chatter = Chatter {
     noise: &["Use `bundle info [gemname]` to see *"],
-    steps: &[
-        "Fetching gem metadata from *",
-        "Resolving dependencies...*",
-        "Fetching * #*",
-        "Using * #",
-        "Installing * #",
-    ],
+    steps: &["Fetching gem metadata from *", "Resolving dependencies...*"],
     verdicts: &["Bundle complete!*", "Bundle updated!", "Using * (was *)", "Installing * (was *)*"],
     ..Chatter::NONE
 };
+
+/// `Installing rake 13.2.1`, perhaps with a platform in parentheses. One with a native extension may yet fail.
+pub fn is_gem_step(line: &str) -> bool {
+    let words: Vec<&str> = line.split(' ').take(5).collect();
+    let ["Fetching" | "Using" | "Installing", _, version, ref platform @ ..] = words[..] else { return false };
+    version.contains('.') && fits(version, "#*") && platform.iter().all(|word| fits(word, "(*)"))
+}
 
 pub const BREW: Recogniser = Recogniser {
     name: "brew",

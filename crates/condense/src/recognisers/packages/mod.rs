@@ -5,6 +5,7 @@ mod npm;
 mod trees;
 
 use super::Recogniser;
+use crate::formats::chatter::Chatter;
 
 pub const ALL: &[Recogniser] = &[
     trees::DEPENDENCY_TREES,
@@ -17,7 +18,16 @@ pub const ALL: &[Recogniser] = &[
     installers::APT,
 ];
 
-/// Whether a line is a package manager's progress, for output that holds theirs behind a prefix.
-pub fn is_chatter(line: &str) -> bool {
-    installers::CHATTERS.iter().chain([&npm::CHATTER]).any(|chatter| chatter.covers(line))
+/// Whether a line is a package manager's noise, for output that holds theirs behind a prefix.
+pub fn is_noise(line: &str) -> bool {
+    chatters().any(|chatter| chatter.is_noise(line))
+}
+
+/// Likewise for a step, which says what the package manager is working on.
+pub fn is_step(line: &str) -> bool {
+    chatters().any(|chatter| chatter.is_step(line)) || installers::is_gem_step(line)
+}
+
+fn chatters() -> impl Iterator<Item = &'static Chatter> {
+    installers::CHATTERS.iter().chain([&npm::CHATTER])
 }

@@ -55,8 +55,11 @@ const COUNTS: &[&str] = &["*# passed*", "*# passing*", "*# tests passed*", "*Pas
 
 const FAILURE_COUNTS: &[&str] = &["# test failed", "# tests failed"];
 
-const DIALECT: Dialect =
-    Dialect { lines: &[(Role::Verdict, COUNTS), (Role::Passed, PASSED)], nests: true, ..Dialect::PLAIN };
+const DIALECT: Dialect = Dialect {
+    lines: &[(Role::Verdict, COUNTS), (Role::Notice, FAILURE_COUNTS), (Role::Passed, PASSED)],
+    nests: true,
+    ..Dialect::PLAIN
+};
 
 /// The ticks go only if the runner's own count of passes is theirs, or larger where the start is missing.
 /// If it counts nothing but failures, a note counts them.

@@ -21,8 +21,6 @@ pub const CARGO_TEST: Recogniser = Recogniser {
 const VERDICT: &str = "test result: ";
 const NO_TESTS: &str = "test result: ok. 0 passed; 0 failed; 0 ignored; 0 measured; *";
 const HINTS: &[&str] = &["note: run with `RUST_BACKTRACE=", "note: Some details are omitted, run with `RUST_BACKTRACE"];
-/// Up to this many ignored tests are named; the verdict counts the rest.
-const FEW_IGNORED: usize = 3;
 
 fn read(page: &Page) {
     let verdicts: Vec<usize> =
@@ -78,8 +76,8 @@ fn read_binary(page: &Page, range: Range<usize>, has_verdict: bool, is_idle: boo
         }
     }
     test_run::drop_passes(page, &passes, has_verdict);
-    if ignored.len() > FEW_IGNORED && (has_verdict || !page.is_last) {
-        ignored.iter().for_each(|index| page.noise(*index));
+    if has_verdict || !page.is_last {
+        test_run::drop_skips(page, &ignored);
     }
     if !reported.is_empty() || has_verdict {
         trace::rust_frames(page, range);
@@ -103,12 +101,18 @@ fn read_failures<'a>(page: &Page<'a>, range: Range<usize>) -> FxHashSet<&'a str>
     for failure in &failures {
         page.keep(failure.lines.start, Rank::Name);
         trace::rust_frames(page, failure.lines.clone());
+        let idle =
+            page.open_in(failure.lines.clone()).filter(|(_, line)| is_blank(line) || starts_with_any(line, HINTS));
+        idle.for_each(|(index, _)| page.noise(index));
+    }
+    test_run::share_room(page, &failures);
+    for failure in &failures {
         let mut rank = Rank::Detail;
         for (index, line) in page.open_in(failure.lines.clone()) {
             if panic_place(line).is_some() {
                 rank = Rank::Cause;
             }
-            if is_blank(line) || starts_with_any(line, HINTS) { page.noise(index) } else { page.keep(index, rank) }
+            page.keep(index, rank);
         }
     }
 

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::formats::test_run::crowd::{self, Member};
 use crate::formats::{paths, trace};
 use crate::page::{Fate, Page, Rank};
 use crate::recognisers::Recogniser;
@@ -19,6 +20,8 @@ pub const GO_TEST: Recogniser = Recogniser {
 
 /// A run of tests picked with `-run` names this many passes and keeps their logs: the agent is looking at them.
 const FEW_TESTS: usize = 10;
+/// Passing tests that log no more than this between them are not in the habit, and may be being debugged.
+const QUIET_BYTES: usize = 200;
 
 #[derive(Clone, Copy, PartialEq)]
 enum State {
@@ -30,6 +33,7 @@ enum State {
 }
 
 fn read(page: &Page) {
+    share_room(page);
     let (mut start, mut hidden) = (0, Vec::new());
     for (index, line) in page.open() {
         if line.starts_with("ok  \t") || line.starts_with("FAIL\t") {
@@ -43,6 +47,22 @@ fn read(page: &Page) {
         page.note(*last, format!("{} left out", counted(hidden.len(), "PASS line")));
     }
     read_verdicts(page);
+}
+
+/// What a failed test logged stands below its result, or with `-v` below its start.
+fn share_room(page: &Page) {
+    let events = || page.open().filter_map(|(index, line)| Some((index, event(line)?)));
+    let failures = page.open().filter(|(_, line)| line.trim_ascii_start().starts_with("--- FAIL: "));
+    let failed: FxHashSet<&str> = failures.filter_map(|(_, line)| Some(event(line)?.1)).collect();
+    if failed.is_empty() {
+        return;
+    }
+    let member = |(index, (state, _)): (usize, (State, &str))| {
+        let log = index + 1..page.end_of(index + 1, |line| indent(line) >= 4 && event(line).is_none());
+        Member::new(page, if state == State::Failed { page.line(index).len() } else { 0 }, log)
+    };
+    let members: Vec<Member> = events().filter(|(_, (_, name))| failed.contains(name)).map(member).collect();
+    crowd::share_room(page, &members);
 }
 
 /// Splits `=== RUN   Name` and `--- PASS: Name (0.00s)` into the state that they announce and the name.
@@ -83,9 +103,12 @@ fn read_package(page: &Page, range: Range<usize>, is_ok: bool) -> Vec<usize> {
     let is_watched = is_picked && top_passes <= FEW_TESTS;
 
     let ends = events.iter().skip(1).map(|(index, _)| *index).chain([range.end]);
+    let of_passes = events.iter().zip(ends.clone()).filter(|((_, (_, name)), _)| outcomes[name].0 == State::Passed);
+    let logged = of_passes.flat_map(|((index, _), end)| &page.lines[index + 1..end]).filter(|line| indent(line) >= 4);
+    let keeps_logs = is_watched || logged.map(|line| line.len()).sum::<usize>() <= QUIET_BYTES;
     for (&(index, (state, name)), end) in events.iter().zip(ends) {
         let (outcome, last_event) = outcomes[name];
-        let has_log = read_log(page, index + 1..end, outcome, is_watched);
+        let has_log = read_log(page, index + 1..end, outcome, keeps_logs);
         let result_follows = event(page.line(end)).is_some_and(|(next, of)| of == name && next != State::Running);
         match state {
             State::Failed => page.keep(index, Rank::Name),
@@ -109,9 +132,9 @@ fn read_package(page: &Page, range: Range<usize>, is_ok: bool) -> Vec<usize> {
 }
 
 /// Marks what a test logged, and returns whether any of `range` stays. What it printed directly is not understood.
-fn read_log(page: &Page, range: Range<usize>, outcome: State, is_watched: bool) -> bool {
+fn read_log(page: &Page, range: Range<usize>, outcome: State, keeps_logs: bool) -> bool {
     let mut entry_indent = None;
-    let mut stays = false;
+    let mut stays = range.clone().any(|index| matches!(page.fate(index), Fate::Kept(_) | Fate::Merged));
     for (index, line) in page.open_in(range) {
         let starts_entry =
             indent(line) >= 4 && line.trim_start().split(' ').next().is_some_and(|place| fits(place, "*.go:#:"));
@@ -119,9 +142,10 @@ fn read_log(page: &Page, range: Range<usize>, outcome: State, is_watched: bool) 
             entry_indent = Some(indent(line));
         } else if entry_indent.is_none_or(|entry| indent(line) <= entry) {
             stays |= !is_blank(line) && !matches!(line, "PASS" | "FAIL");
+            entry_indent = entry_indent.filter(|_| is_blank(line));
             continue;
         }
-        if is_blank(line) || outcome == State::Passed && !is_watched {
+        if is_blank(line) || outcome == State::Passed && !keeps_logs {
             page.noise(index);
         } else {
             stays = true;

@@ -14,7 +14,8 @@ pub const GRADLE_TEST: Recogniser = Recogniser {
 
 const DIALECT: Dialect = Dialect {
     lines: &[
-        (Role::Notice, &["^> Task :* FAILED"]),
+        // A remark on a test task says that its tests did not run.
+        (Role::Notice, &["^> Task :* FAILED", "^> Task *:test *", "^> Task :*Test *"]),
         (Role::Heading, &["^> Task :*"]),
         (Role::Passed, &["^{* > *} PASSED"]),
         (Role::Skipped, &["^{* > *} SKIPPED"]),

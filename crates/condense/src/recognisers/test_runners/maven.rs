@@ -1,6 +1,8 @@
 //! Maven's Surefire and Failsafe, and what Maven says around them.
 
 use crate::formats::test_run::dialect::{Dialect, Role};
+use crate::page::{Page, Rank};
+use crate::text::scan::{fits, is_blank};
 
 use crate::recognisers::Recogniser;
 
@@ -9,7 +11,7 @@ pub const MAVEN_TEST: Recogniser = Recogniser {
     reads: "mvn test, mvn verify",
     cues: &["Tests run: ", " T E S T S\n"],
     programs: &[],
-    read: |page| DIALECT.read(page),
+    read,
 };
 
 const DIALECT: Dialect = Dialect {
@@ -65,6 +67,17 @@ const DIALECT: Dialect = Dialect {
     short_name: method,
     ..Dialect::PLAIN
 };
+
+fn read(page: &Page) {
+    // In the closing list, a message's further lines have no prefix, and need the line that says whose they are.
+    for (index, _) in page.open().filter(|(_, line)| fits(line, "[ERROR]   *.*:#*")) {
+        let next = page.line(index + 1);
+        if !is_blank(next) && !next.starts_with('[') {
+            page.keep(index, Rank::Detail);
+        }
+    }
+    DIALECT.read(page);
+}
 
 /// The method in `adds(com.example.CartTest)`, `com.example.CartTest.adds` or `CartTest.adds:12 expected…`.
 fn method(name: &str) -> &str {

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use crate::formats::test_run::dialect::{Dialect, Extent, Role, below, indented};
+use crate::formats::test_run::dialect::{Dialect, Extent, Role, below, below_while, indented};
 use crate::page::{Fate, Page};
-use crate::text::scan::is_blank;
+use crate::text::scan::{is_blank, starts_with_any};
 
 use crate::recognisers::Recogniser;
 
@@ -55,6 +55,7 @@ const COLLISION: Dialect = Dialect {
         (Role::Verdict, &["^  Tests:  *", "^  Duration: *"]),
     ],
     asides: &["+# vendor frames"],
+    extent: |page, title, _| below_while(page, title, |line| !starts_with_any(line, &["   FAILED  ", "  Tests:  "])),
     ..Dialect::PLAIN
 };
 

@@ -81,7 +81,9 @@ fn read_run(page: &Page, range: Range<usize>, has_verdict: bool) {
     for (_, lines) in sections.iter().filter(|(title, _)| *title == "short test summary info") {
         read_summary(page, lines.clone(), &failures);
     }
-    failures.iter().for_each(|failure| read_failure(page, failure));
+    failures.iter().for_each(|failure| thin_failure(page, failure));
+    test_run::share_room(page, &failures);
+    failures.iter().for_each(|failure| keep_failure(page, failure));
 
     for (title, lines) in sections {
         match title {
@@ -179,7 +181,7 @@ fn find_failures<'a>(page: &Page<'a>, range: Range<usize>) -> Vec<Failure<'a>> {
     titles.iter().zip(ends).map(failure).collect()
 }
 
-fn read_failure(page: &Page, failure: &Failure) {
+fn thin_failure(page: &Page, failure: &Failure) {
     let Range { start, end } = failure.lines;
     page.rewrite(start, format!("__ {} __", failure.name), Rank::Name);
     let captured = captured_start(page, start..end);
@@ -206,9 +208,15 @@ fn read_failure(page: &Page, failure: &Failure) {
         let is_rule = line.starts_with("_ _ ") || line.trim_start().bytes().all(|b| b"^~".contains(&b));
         if is_rule || line.trim_end() == "E" || fits_any(line, HINTS) {
             page.noise(index);
-        } else {
-            page.keep(index, if is_error(line) || place(line).is_some() { Rank::Cause } else { Rank::Detail });
         }
+    }
+}
+
+fn keep_failure(page: &Page, failure: &Failure) {
+    let Range { start, end } = failure.lines;
+    let captured = captured_start(page, start..end);
+    for (index, line) in page.open_in(start + 1..captured) {
+        page.keep(index, if is_error(line) || place(line).is_some() { Rank::Cause } else { Rank::Detail });
     }
     for (index, line) in page.open_in(captured..end) {
         match banner(line, '-').filter(|_| is_captured(line)) {
@@ -252,14 +260,22 @@ fn read_summary(page: &Page, range: Range<usize>, failures: &[Failure]) {
             .find_map(|kind| failure.name.strip_prefix(kind));
         reports.entry(name.unwrap_or(failure.name)).or_default().push(failure);
     }
+    let mut unread: FxHashMap<String, usize> = FxHashMap::default();
+    for (_, line) in page.open_in(range.clone()) {
+        if let Some(("FAILED" | "ERROR", rest)) = line.split_once(' ') {
+            *unread.entry(id_and_name(rest).1).or_default() += 1;
+        }
+    }
     for (index, line) in page.open_in(range) {
         let Some((word, rest)) = line.split_once(' ') else { continue };
         match word {
             "PASSED" if rest.contains("::") => page.noise(index),
             "FAILED" | "ERROR" => {
-                let id = rest.split_once(" - ").map_or(rest, |(id, _)| id);
-                let name = id.split_once("::").map_or(id.to_owned(), |(_, name)| name.replace("::", "."));
-                let Some(failure) = reports.get_mut(name.as_str()).and_then(Vec::pop) else {
+                let (id, name) = id_and_name(rest);
+                let later = *unread.entry(name.clone()).and_modify(|count| *count -= 1).or_default();
+                // Behind `| tail`, of tests with one name it is the first that have lost their reports.
+                let own = reports.get_mut(name.as_str()).filter(|reports| reports.len() > later);
+                let Some(failure) = own.and_then(Vec::pop) else {
                     page.keep(index, Rank::Name);
                     continue;
                 };
@@ -271,6 +287,12 @@ fn read_summary(page: &Page, range: Range<usize>, failures: &[Failure]) {
             _ => {}
         }
     }
+}
+
+/// A summary line's `tests/a.py::Cart::adds`, and the `Cart.adds` that heads its report.
+fn id_and_name(summary: &str) -> (&str, String) {
+    let id = summary.split_once(" - ").map_or(summary, |(id, _)| id);
+    (id, id.split_once("::").map_or(id.to_owned(), |(_, name)| name.replace("::", ".")))
 }
 
 /// Each warning keeps its place and message. The tests that met it and its source line go.

@@ -16,6 +16,9 @@ pub const RSPEC: Recogniser = Recogniser {
     read,
 };
 
+/// With fewer examples, the count of leaves could match by chance.
+const MIN_OUTLINED: usize = 5;
+
 const DIALECT: Dialect = Dialect {
     lines: &[
         (Role::Failed, &["^  {*} (FAILED - #)", "^rspec * # {*}"]),
@@ -54,7 +57,9 @@ fn read_outline(page: &Page, range: Range<usize>, examples: usize) {
         page.open_in(range.start..end).filter(|(at, line)| !is_blank(line) && (indent(line) > 0 || is_group(*at)));
     let outline: Vec<(usize, &str)> = lines.collect();
     let parents = outline.windows(2).filter(|pair| indent(pair[1].1) > indent(pair[0].1)).count();
-    if outline.len() - parents == examples {
+    let is_dots = |line: &&str| !line.is_empty() && line.bytes().all(|b| b".F*".contains(&b));
+    let has_dots = page.lines[range.start..end].iter().any(is_dots);
+    if outline.len() - parents == examples && examples >= MIN_OUTLINED && !has_dots {
         let plain = outline.iter().filter(|(_, line)| !fits(line, "* (FAILED - #)"));
         plain.for_each(|(index, _)| page.noise(*index));
     }

@@ -41,6 +41,7 @@ const XCTEST: Dialect = Dialect {
         (Role::Subtotal, &["Executed # test*, with *"]),
         (Role::Progress, &["Test Suite '*' * at *", "Test suite '*' started on *"]),
     ],
+    title_has_message: true,
     ..Dialect::PLAIN
 };
 
@@ -55,6 +56,7 @@ const SWIFT_TESTING: Dialect = Dialect {
         (Role::Failed, &["* Test {*} failed after *", "* Suite {*} failed after *"]),
         (Role::Chatter, &["* Testing Library Version: *", "* Target Platform: *"]),
     ],
+    title_has_message: true,
     ..Dialect::PLAIN
 };
 

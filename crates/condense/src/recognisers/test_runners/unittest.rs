@@ -1,8 +1,8 @@
 //! Python's unittest, also as Django runs it.
 
-use crate::formats::test_run::dialect::{Dialect, Role};
+use crate::formats::test_run::dialect::{Dialect, Role, below_while};
 use crate::page::{Fate, Page};
-use crate::text::scan::fits;
+use crate::text::scan::{fits, fits_any};
 
 use crate::recognisers::Recogniser;
 
@@ -28,6 +28,8 @@ const DIALECT: Dialect = Dialect {
         ),
     ],
     asides: &["Traceback (most recent call last):"],
+    // A message can look like anything, so a report ends only at the next one's rule or at the verdict.
+    extent: |page, title, _| below_while(page, title, |line| !fits_any(line, &["==========*", "Ran # test* in #s"])),
     ..Dialect::PLAIN
 };
 

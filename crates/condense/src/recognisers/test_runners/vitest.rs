@@ -18,6 +18,7 @@ pub const VITEST: Recogniser = Recogniser {
 
 const DIALECT: Dialect = Dialect {
     lines: &[
+        (Role::Notice, &["✓ * (retry x#)*"]),
         (Role::Passed, &["^ ✓ *", "~✓ *"]),
         (Role::Skipped, &["↓ *"]),
         (Role::Start, &["^ RUN  v#*"]),
