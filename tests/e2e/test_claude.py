@@ -1,5 +1,6 @@
 """What the model reads in the real Claude Code."""
 
+import json
 import re
 import uuid
 
@@ -49,7 +50,6 @@ class InBash(ClientTest):
             "exec >notes.txt; seq 5000",
             "wc -l < notes.txt; x=$(seq 5000); echo ${#x}; (exit 2); bash -c 'seq 5000' | tail -n 1",
             "cat <<'END'\nit's $HOME\nEND",
-            "sleep 30 & echo started",
             "echo denied",
         ]
         claude = self.claude(install=False)
@@ -58,8 +58,17 @@ class InBash(ClientTest):
         claude.install()
         for command, ours, theirs in zip(commands, claude.run(*commands), without, strict=True):
             self.assertEqual((ours.text, ours.is_error), (theirs.text, theirs.is_error), command)
-            self.assertLess(ours.seconds, 20, command)
-        self.assertEqual((without[-2].text, without[-1].is_error), ("started", True))
+        self.assertTrue(without[-1].is_error)
+
+    def test_a_server_in_the_background_is_not_waited_for(self):
+        # The client asks its user about any `&`. This user answers yes, through a hook.
+        answer = {"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": {"behavior": "allow"}}}
+        hook = {"type": "command", "command": f"echo '{json.dumps(answer)}'"}
+        claude = self.claude()
+        claude.write(".claude/settings.json", {"hooks": {"PermissionRequest": [{"hooks": [hook]}]}})
+        for result in claude.run("sleep 30 & echo started", "trap '' USR1; sleep 30 & echo started"):
+            self.assertEqual(result.text, "started")
+            self.assertLess(result.seconds, 25)
 
     def test_a_trap_and_exec_are_condensed_and_the_escape_is_not(self):
         claude = self.claude()

@@ -25,7 +25,7 @@
     elif [[ -n ${CLAUDECODE-} && $__bash_diet_line == *' && pwd -P >| '* ]]; then
       __bash_diet_way=in-place
       # Patterns cost time by the character, so they see only the command, and a long line goes to the binary unseen.
-      __bash_diet_ask=1 __bash_diet_command=
+      __bash_diet_ask=1
       if [[ -z ${SANDBOX_RUNTIME-} && ${#__bash_diet_line} -lt 6000 ]]; then
         __bash_diet_setup=${__bash_diet_line%%'&& eval '*}
         __bash_diet_command=${__bash_diet_line:${#__bash_diet_setup}}
@@ -41,6 +41,8 @@
             ;;
           *) __bash_diet_ask= ;;
         esac
+      else
+        __bash_diet_command=${__bash_diet_line: -1000}
       fi
       if [[ -n $__bash_diet_ask || $__bash_diet_setup == *'trap '* ]] &&
         "$__bash_diet_bin" needs-relay "$__bash_diet_line"; then

@@ -41,7 +41,7 @@ if { [[ $__bash_diet_way == in-place ]]; } >/dev/null 2>&1; then
       small=1
     fi
     # A user's rule may shorten small output too.
-    if [[ -z $small || ${__bash_diet_command:-$__bash_diet_line} == @ALWAYS@ || ( -s /dev/fd/1 && -n $__bash_diet_rules ) ]]; then
+    if [[ -z $small || $__bash_diet_command == @ALWAYS@ || ( -s /dev/fd/1 && -n $__bash_diet_rules ) ]]; then
       CLAUDE_CONFIG_DIR=$__bash_diet_config CLAUDE_PROJECT_DIR=${__bash_diet_project-} \
         "$__bash_diet_bin" in-place "$__bash_diet_status" "$__bash_diet_cwd" "$__bash_diet_line"
     fi

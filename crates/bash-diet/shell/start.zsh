@@ -20,7 +20,7 @@ if { [[ $__bash_diet_way == in-place ]] } >/dev/null 2>&1; then
     (( ZSH_SUBSHELL == 0 )) || \builtin return 0
     \builtin local -a small
     small=(/dev/fd/1(N-.L-@SMALL@))
-    if [[ -f /dev/fd/1 && ( -z $small || ${__bash_diet_command:-$__bash_diet_line} == @ALWAYS@ || ( -s /dev/fd/1 && -n $__bash_diet_rules ) ) ]]; then
+    if [[ -f /dev/fd/1 && ( -z $small || $__bash_diet_command == @ALWAYS@ || ( -s /dev/fd/1 && -n $__bash_diet_rules ) ) ]]; then
       CLAUDE_CONFIG_DIR=$__bash_diet_config CLAUDE_PROJECT_DIR=${__bash_diet_project-} \
         "$__bash_diet_bin" in-place "$1" "$__bash_diet_cwd" "$__bash_diet_line"
     fi

@@ -91,6 +91,8 @@ fn long_output_is_condensed_whatever_the_command_does_to_its_shell() {
             (format!("trap 'echo bye' EXIT; {LONG}; exit 5"), 5),
             (format!("exec bash -c {}", quote(&format!("{LONG}; exit 6"))), 6),
             (format!("({LONG}; exit 7); (exit 8)"), 8),
+            (format!(": {}; {LONG}", "word ".repeat(2_000)), 0),
+            (format!("trap : EXIT; : {}; {LONG}", "word ".repeat(2_000)), 0),
             (format!("f() {{ {LONG}; exit 9; }}; f"), 9),
             (format!("export HOME=/nowhere TMPDIR=/nowhere PATH=; {LONG}"), 0),
         ] {

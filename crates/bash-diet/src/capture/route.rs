@@ -4,8 +4,8 @@ use std::ffi::OsString;
 use std::io::IsTerminal;
 use std::process::ExitCode;
 
-use condense::mask::may_list_secrets;
-use condense::{Command, Program};
+use condense::Command;
+use condense::mask::{CUES, may_list_secrets};
 
 use super::relay;
 use crate::agents::{Agent, claude, gemini};
@@ -15,17 +15,27 @@ use crate::call::{Call, Way, shielded};
 pub fn needs_relay(args: &[OsString]) -> Option<ExitCode> {
     let line = args.first()?.to_string_lossy();
     let line = claude::line::parse(&line)?;
-    let command = Command::parse(&line.command);
     let is_sandboxed = std::env::var_os("SANDBOX_RUNTIME").is_some();
     let another_hook_traps = line.setup.contains("trap ");
-    // Secrets must be masked before they reach the client's file, which a timeout or a kill leaves as it is.
-    let lists_secrets = shielded(|| may_list_secrets(&command)).unwrap_or(true);
-    (is_sandboxed || another_hook_traps || lists_secrets || defeats_the_exit_trap(&command))
+    (is_sandboxed || another_hook_traps || defeats_the_exit_trap(&line.command) || reveals_too_much(&line.command))
         .then_some(ExitCode::SUCCESS)
 }
 
-/// Whether the command would replace, skip or print the trap that capture in place depends on.
-fn defeats_the_exit_trap(command: &Command) -> bool {
+/// Whether the command may list secrets, or would print our trap through `set -v`. Both take one of the masker's
+/// cues, so a long command without any is not parsed.
+fn reveals_too_much(line: &str) -> bool {
+    if !line.split(|c: char| !c.is_ascii_alphabetic()).any(|word| CUES.contains(&word)) {
+        return false;
+    }
+    let command = Command::parse(line);
+    let is_verbose = |arg: &String| arg == "verbose" || arg.starts_with('-') && arg.contains('v');
+    // Secrets must be masked before they reach the client's file, which a timeout or a kill leaves as it is.
+    shielded(|| may_list_secrets(&command)).unwrap_or(true)
+        || command.named(&["set"]).any(|set| set.args.iter().any(is_verbose))
+}
+
+/// Whether the command would replace or skip the trap that capture in place depends on.
+fn defeats_the_exit_trap(line: &str) -> bool {
     // `exec` is a wrapper to the parser, and either word may stand in a function or an `eval`, so the text decides.
     let starts_a_command = |before: &str| {
         let before = before.trim_end_matches([' ', '\t']);
@@ -33,11 +43,7 @@ fn defeats_the_exit_trap(command: &Command) -> bool {
             || before.ends_with([';', '&', '|', '(', ')', '{', '\n', '\'', '"', '\\'])
             || ["then", "else", "do", "builtin", "command", "eval"].iter().any(|word| before.ends_with(word))
     };
-    let line = command.line();
-    let runs = |word| line.match_indices(word).any(|(at, _)| starts_a_command(&line[..at]));
-    let is_verbose = |arg: &String| arg == "verbose" || arg.starts_with('-') && arg.contains('v');
-    let echoes_input = |set: &Program| set.args.iter().any(is_verbose);
-    runs("trap") || runs("exec ") || command.programs().filter(|program| program.name == "set").any(echoes_input)
+    ["trap", "exec "].iter().any(|word| line.match_indices(word).any(|(at, _)| starts_a_command(&line[..at])))
 }
 
 /// `relay PROJECT SHELL [OPTION...] -c '' [ARG...]`, with the line in [`relay::LINE_VARIABLE`]. The preamble's shell is
