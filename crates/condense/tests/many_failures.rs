@@ -71,3 +71,17 @@ fn cargo() {
         format!("failures:\n\n{}test result: FAILED. 0 passed; {count} failed\n", numbered(count, report))
     });
 }
+
+#[test]
+fn a_huge_diff_leaves_room_for_the_next() {
+    let report = |n| {
+        let rows = numbered(400, |row| format!("      \"row {row} of table {n}\","));
+        format!(
+            "  ● case_{n:02}\n\n{rows}    - 7{n:03}\n    + 9{n:03}\n\n      at Object.toEqual (src/a.test.js:{n}:20)\n"
+        )
+    };
+    let short = result("npx jest", 1, format!("FAIL src/a.test.js\n{}Test Suites: 1 failed\n", numbered(2, report)));
+    for fact in ["- 7001", "+ 9001", "a.test.js:1:20", "- 7002", "+ 9002", "a.test.js:2:20"] {
+        assert!(short.contains(fact), "{fact} is not in:\n{short}");
+    }
+}

@@ -5,7 +5,6 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::without_padding;
 use crate::formats::trace;
 use crate::page::{Page, Rank};
 use crate::text::scan::{fits_any, has_alarm, is_blank, starts_with_any};
@@ -42,8 +41,9 @@ impl Member {
 enum Worth {
     Value,
     Alarm,
-    Message,
     Place,
+    Message,
+    FurtherValue,
     Other,
     /// Most reports have this line.
     Stock,
@@ -54,8 +54,8 @@ pub fn share_room(page: &Page, members: &[Member]) {
     let reports: Vec<&[usize]> = members.iter().map(|it| &it.lines[..]).filter(|lines| !lines.is_empty()).collect();
     let size = |lines: &[usize]| lines.iter().map(|index| page.line(*index).len() + 1).sum::<usize>();
     let names: usize = members.iter().map(|member| member.name_bytes).sum();
-    let [first, others @ ..] = &reports[..] else { return };
-    if others.is_empty() || names + reports.iter().map(|lines| size(lines)).sum::<usize>() <= ROOM_BYTES {
+    let [first, second, ..] = &reports[..] else { return };
+    if names + reports.iter().map(|lines| size(lines)).sum::<usize>() <= ROOM_BYTES {
         return;
     }
 
@@ -68,17 +68,17 @@ pub fn share_room(page: &Page, members: &[Member]) {
     let is_stock = |text: &str| said.contains(text) && counts[text] * 2 > reports.len();
 
     let has_gaps = reports.len() <= MAX_WITH_GAPS;
-    let share = ROOM_BYTES.saturating_sub(names + size(first).min(FIRST_BYTES)) / others.len();
+    let share = ROOM_BYTES.saturating_sub(names + size(first).min(FIRST_BYTES)) / reports.len();
     let share = share.saturating_sub(if has_gaps { GAPS_BYTES } else { 0 });
     if !has_gaps {
-        page.note(first[first.len() - 1] + 1, "the failures below keep only their most telling lines");
+        page.note(second[0], "from here on, each failure keeps only its most telling lines");
     }
     for (at, lines) in reports.iter().enumerate() {
         let (is_first, mut spent) = (at == 0, 0);
         let share = if is_first { share.max(FIRST_BYTES) } else { share };
         for (taken, index) in by_worth(page, lines, is_stock).into_iter().enumerate() {
             let line = page.line(index);
-            let text = if has_gaps || is_first { line.to_owned() } else { format!("  {}", without_padding(line)) };
+            let text = if has_gaps || is_first { line.to_owned() } else { without_margins(line) };
             spent += text.len() + 1;
             if taken < MIN_LINES || spent <= share {
                 page.rewrite(index, text, Rank::Cause);
@@ -91,13 +91,24 @@ pub fn share_room(page: &Page, members: &[Member]) {
     }
 }
 
+/// Spaces may be part of a value, so only those at the ends and around tabs go.
+fn without_margins(line: &str) -> String {
+    line.split('\t')
+        .map(str::trim)
+        .filter(|cell| !cell.is_empty())
+        .fold(String::from(" "), |text, cell| text + " " + cell)
+}
+
 fn by_worth(page: &Page, lines: &[usize], is_stock: impl Fn(&str) -> bool) -> Vec<usize> {
     let mut found = [0; Worth::Stock as usize + 1];
     let rank = |index: &usize| {
         let worth = if is_stock(page.line(*index).trim()) { Worth::Stock } else { worth(page, *index, lines[0]) };
         found[worth as usize] += 1;
-        let most = if worth == Worth::Value { MAX_VALUE_LINES } else { 1 };
-        (if found[worth as usize] > most { worth.max(Worth::Other) } else { worth }, *index)
+        match (worth, found[worth as usize]) {
+            (Worth::Value, ..=MAX_VALUE_LINES) | (_, 1) => (worth, *index),
+            (Worth::Value, _) => (Worth::FurtherValue, *index),
+            _ => (worth.max(Worth::Other), *index),
+        }
     };
     let mut ranked: Vec<(Worth, usize)> = lines.iter().map(rank).collect();
     ranked.sort_unstable();

@@ -106,25 +106,40 @@ pub fn rust_frames(page: &Page, range: Range<usize>) {
     }
 }
 
-/// Go's frames in `range`. Each of the user's own becomes one line, and so does a library's that is innermost.
+/// Go's frames in `range`. Each that stays becomes one line.
 pub fn go_frames(page: &Page, range: Range<usize>) {
-    let mut is_innermost = true;
+    let mut trace = GoTrace::default();
     for (index, call) in page.open_in(range) {
-        let Some((origin, text)) = go_frame(call, page.line(index + 1), page.cwd) else {
-            is_innermost = true;
-            continue;
-        };
-        match origin == Origin::Own || origin == Origin::Library && is_innermost {
-            true => page.shorten(index, text, Rank::Cause),
-            false => page.noise(index),
+        match trace.read(call, page.line(index + 1), page.cwd) {
+            Some((true, text)) => page.shorten(index, text, Rank::Cause),
+            Some(_) => page.noise(index),
+            None => continue,
         }
-        is_innermost &= origin == Origin::Harness;
         page.noise(index + 1);
     }
 }
 
+/// Follows Go's traces line by line. The user's frames stay, and a library's if only the standard library is above it.
+#[derive(Default)]
+pub struct GoTrace {
+    is_past_innermost: bool,
+}
+
+impl GoTrace {
+    /// If `line` and `next` are a frame: whether it stays, and its text.
+    pub fn read(&mut self, line: &str, next: &str, cwd: Option<&str>) -> Option<(bool, String)> {
+        let Some((origin, text)) = go_frame(line, next, cwd) else {
+            self.is_past_innermost &= line.starts_with('\t');
+            return None;
+        };
+        let stays = origin == Origin::Own || origin == Origin::Library && !self.is_past_innermost;
+        self.is_past_innermost |= stays;
+        Some((stays, text))
+    }
+}
+
 /// Reads a call and the line after it, a tab and `path:line +0x45`, as one frame without its addresses.
-pub fn go_frame(call: &str, next: &str, cwd: Option<&str>) -> Option<(Origin, String)> {
+fn go_frame(call: &str, next: &str, cwd: Option<&str>) -> Option<(Origin, String)> {
     let place = next.strip_prefix('\t').filter(|place| fits(place, "*.*:#*") && indent(call) == 0)?;
     let function = call.strip_prefix("created by ").or_else(|| Some(call.strip_suffix(')')?.rsplit_once('(')?.0))?;
     let place = place.split_once(" +0x").map_or(place, |(place, _)| place);

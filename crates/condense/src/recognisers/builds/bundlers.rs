@@ -126,6 +126,6 @@ const NEXT_CHATTER: Chatter = Chatter {
         "* Finalizing page optimization ...",
         "* Collecting build traces ...",
     ],
-    verdicts: &["*✓ Compiled successfully*", "*✓ Generating static pages *", "Route (*First Load JS"],
+    verdicts: &["*✓ Compiled successfully*", "*✓ Generating static pages *", "Route (*First Load JS", "Route (*)"],
     ..Chatter::NONE
 };

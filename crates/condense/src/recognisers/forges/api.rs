@@ -5,7 +5,7 @@ use crate::command::Program;
 use crate::formats::json::{self, Value};
 use crate::page::Page;
 use crate::recognisers::Recogniser;
-use crate::text::scan::{counted, words};
+use crate::text::scan::{counted, fits_any, words};
 
 pub const API: Recogniser = Recogniser {
     name: "forge-api",
@@ -24,6 +24,16 @@ const BOILERPLATE: &[&str] = &[
     "site_admin",
     "user_view_type",
     "includesCreatedEdit",
+];
+/// Links into the forge's own API, and templates. A webhook's or a deployment's link to another API is data.
+const API_LINKS: &[&str] = &[
+    "\"https://api.github.com/*",
+    "\"https://api.*.ghe.com/*",
+    "*/api/v3/repos/*",
+    "*/api/v3/users/*",
+    "*/api/v4/projects/*",
+    "*{/*",
+    "*{?*",
 ];
 /// All that says who a user is, where they are only mentioned.
 const USER_FIELDS: &[&str] = &["login", "username", "name", "id"];
@@ -160,10 +170,7 @@ fn is_boilerplate(key: &str, value: &Value) -> bool {
     match value {
         _ if BOILERPLATE.contains(&key) => true,
         Value::Scalar(text) => {
-            let is_api_link = text.starts_with("\"https://api.")
-                || text.contains("/api/v")
-                || text.contains("{/")
-                || text.contains("{?");
+            let is_api_link = fits_any(text, API_LINKS);
             (key == "url" || key.ends_with("_url")) && is_api_link && !key.contains("download")
         }
         Value::Object { fields, .. } => {

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
-use crate::formats::trace::{self, Origin};
+use crate::formats::trace::GoTrace;
 use crate::page::{Page, Rank};
 use crate::recognisers::Recogniser;
 use crate::text::scan::{is_blank, starts_with_any};
@@ -48,10 +48,9 @@ fn read(page: &Page) {
             *outcome = event.get("Action");
         }
     }
+    let mut trace = GoTrace::default();
     for pair in events.windows(2) {
-        if trace::go_frame(pair[0].output(), pair[1].output(), page.cwd)
-            .is_some_and(|(origin, _)| origin != Origin::Own)
-        {
+        if trace.read(pair[0].output(), pair[1].output(), page.cwd).is_some_and(|(stays, _)| !stays) {
             pair.iter().for_each(|event| page.noise(event.index));
         }
     }

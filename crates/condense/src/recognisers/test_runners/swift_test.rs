@@ -50,6 +50,9 @@ const SWIFT_TESTING: Dialect = Dialect {
     lines: &[
         (Role::Start, &["* Test run started."]),
         (Role::Verdict, &["* Test run with # test* after *"]),
+        (Role::Progress, &["* Test case passing # argument* started."]),
+        (Role::Passed, &["* Test {*} with # test cases passed after # seconds."]),
+        (Role::Failed, &["* Test {*} with # test cases failed after *"]),
         (Role::Passed, &["* Test {*} passed after # seconds.", "* Suite {*} passed after # seconds."]),
         (Role::Started, &["* Test {*} started.", "* Suite {*} started."]),
         (Role::Title, &["* Test {*} recorded an issue *"]),
