@@ -37,7 +37,7 @@ fn read_build(page: &Page) {
     // What the steps printed, which the recap of a failed one repeats.
     let mut printed = FxHashSet::default();
     let mut last_step = "";
-    // For each step, what its package manager is working on. That stays if trouble follows.
+    // For each step, what its package manager is working on. That stays if trouble follows, or the step never ends.
     let mut under_way = FxHashMap::default();
     for (index, line) in page.open() {
         let Some((step, text)) = step_line(line) else {
@@ -47,6 +47,9 @@ fn read_build(page: &Page) {
             continue;
         };
         let is_last = index + 1 == page.len();
+        if text.starts_with("DONE ") {
+            under_way.remove(step).inspect(|(work, _)| page.noise(*work));
+        }
         match timed(text) {
             Some(output) => {
                 printed.insert(text);
@@ -70,7 +73,7 @@ fn read_build(page: &Page) {
             }
         }
     }
-    under_way.values().for_each(|(index, _)| page.noise(*index));
+    under_way.iter().for_each(|(step, (at, work))| page.shorten(*at, format!("{step} {work}"), Rank::Unknown));
 }
 
 /// Splits `#8 text`.
