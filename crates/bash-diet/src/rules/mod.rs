@@ -12,6 +12,7 @@ use sha2::{Digest, Sha256};
 
 pub use self::deadline::deadline;
 use self::trust::Trusted;
+use crate::ledger::project;
 use crate::store::home;
 use crate::store::notices::{self, Notice};
 
@@ -40,7 +41,7 @@ impl Source {
 
     /// The file of the repository that holds `folder`, the nearest if there are several.
     pub fn of_project(folder: &Path, trusted: &Trusted) -> Source {
-        let mut source = Source::read(project_root(folder).join(IN_PROJECT));
+        let mut source = Source::read(project::nearest_with(&[IN_PROJECT, ".git"], folder).join(IN_PROJECT));
         if source.state != State::Missing {
             source.state = match trusted.hash_of(&source.path) {
                 Some(hash) if source.content.is_ok() && hash == source.hash() => State::InForce,
@@ -124,10 +125,4 @@ pub fn note_runaways(rules: &Rules) {
 
 pub fn sha256(bytes: &[u8]) -> String {
     Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
-}
-
-fn project_root(folder: &Path) -> PathBuf {
-    let folder = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
-    let is_root = |above: &&Path| above.join(IN_PROJECT).exists() || above.join(".git").exists();
-    folder.ancestors().find(is_root).unwrap_or(&folder).to_owned()
 }

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Fuzz what bash-diet parses itself, seeded from the fixtures. Needs `cargo install cargo-fuzz`.
 
-scripts/fuzz [--seconds N] [TARGET ...]
+scripts/fuzz.py [--seconds N] [TARGET ...]
 """
 
 import argparse

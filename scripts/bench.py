@@ -1,0 +1,236 @@
+#!/usr/bin/env python3
+"""Measures the bare shell, bash-diet and tokf side by side, and prints each speed target with its result.
+
+    cargo build --release && scripts/bench.py [BINARY]
+
+Needs Linux, GNU time, tokf on PATH (`cargo install tokf`), the clients that scripts/test installs, and 1 GB in the
+temporary folder. Exits with 1 if a target is missed.
+"""
+
+import os
+import random
+import shlex
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+sys.dont_write_bytecode = True
+sys.path.append(str(ROOT / "tests/e2e"))
+os.environ["BASH_DIET_BINARY"] = str(Path(sys.argv[1] if sys.argv[1:] else ROOT / "target/release/bash-diet").resolve())
+
+from clients import BINARY, Claude  # noqa: E402
+
+MB = 1_000_000
+ROUNDS = int(os.environ.get("BENCH_ROUNDS", "300"))
+Row = tuple[str, str, str, bool]
+
+
+@dataclass
+class Run:
+    seconds: float
+    cpu_seconds: float
+    output: bytes
+
+
+class Shell:
+    """Replays a call of the real Claude Code: its shell line, its environment and its kind of output file."""
+
+    def __init__(self, name: str, install: bool) -> None:
+        self.client = Claude(shell=name, install=install)
+        self.project, self.name = self.client.project, name
+        probe = (
+            'printf %s "${BASH_EXECUTION_STRING-$ZSH_EXECUTION_STRING}" >line; cat /proc/$$/environ >environ; '
+            "readlink /proc/$$/fd/2 >output; cp -r ~/.claude/shell-snapshots . # bash-diet:raw"
+        )
+        self.client.run(probe)
+        # The client deletes its snapshot of the user's shell when it exits.
+        shutil.copytree(self.project / "shell-snapshots", self.client.home / ".claude/shell-snapshots", dirs_exist_ok=True)
+        self.before, self.after = (self.project / "line").read_text().split(shlex.quote(probe))
+        self.env = dict(entry.split("=", 1) for entry in (self.project / "environ").read_text().split("\0") if entry)
+        self.env |= {"PATH": f"{self.project}:{self.env['PATH']}", "TOKF_TELEMETRY_ENABLED": "false", "DO_NOT_TRACK": "1"}
+        self.output = Path((self.project / "output").read_text().strip())
+        self.output.parent.mkdir(parents=True, exist_ok=True)
+        # `cargo test` then prints the file named test, and costs no more than it must.
+        (self.project / "cargo").symlink_to(require("cat"))
+
+    def words(self, command: str) -> list[str]:
+        return [self.env["SHELL"], "-c", self.before + shlex.quote(command) + self.after]
+
+    def call(self, command: str) -> Run:
+        return self.start(self.words(command))
+
+    def start(self, words: list[str], piped: bool = False, **env: str) -> Run:
+        self.output.unlink(missing_ok=True)
+        with self.output.open("ab") as file:
+            began = time.perf_counter()
+            child = subprocess.Popen(
+                words,
+                env=self.env | env,
+                cwd=self.project,
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE if piped else file,
+                stderr=subprocess.STDOUT,
+            )
+            output = child.stdout.read() if child.stdout else b""
+            _, child.returncode, used = os.wait4(child.pid, 0)
+            seconds = time.perf_counter() - began
+        return Run(seconds, used.ru_utime + used.ru_stime, output or self.output.read_bytes())
+
+    def with_memory(self, words: list[str], piped: bool = False) -> tuple[Run, float]:
+        """A child of this script would start with this script's peak, so GNU time stands between."""
+        run = self.start([require("time"), "-q", "-f", "%M", "-o", "peak", *words], piped)
+        return run, int((self.project / "peak").read_text()) * 1024 / MB
+
+    def prints(self, lines: Iterable[str]) -> None:
+        with (self.project / "test").open("w") as file:
+            file.writelines(lines)
+
+    def logs(self) -> Path:
+        return self.output.parents[2] / "bash-diet"
+
+
+def require(program: str) -> str:
+    return shutil.which(program) or sys.exit(f"{program} is not on PATH")
+
+
+def medians(*contenders: Callable[[], Run]) -> list[float]:
+    """Milliseconds for each. They take turns, so that a busy moment costs them alike."""
+    rounds = [[contender().seconds for contender in contenders] for _ in range(ROUNDS)]
+    return [1000 * statistics.median(times) for times in zip(*rounds, strict=True)]
+
+
+def test_run(passes: int, failures: int = 1) -> Iterable[str]:
+    yield f"running {passes + failures} tests\n"
+    for number in range(passes):
+        yield f"test suite::module_{number % 97}::handles_case_{number} ... ok\n"
+        if number == passes // 2:
+            yield from (f"test suite::broken_{n} ... FAILED\n" for n in range(failures))
+    for n in range(failures):
+        yield f"\n---- suite::broken_{n} stdout ----\nthread 'broken' panicked at src/lib.rs:{n}:5:\nwrong sum {n}\n"
+    yield f"\ntest result: FAILED. {passes} passed; {failures} failed; 0 ignored; 0 measured; 0 filtered out\n"
+
+
+def distinct_lines(count: int) -> Iterable[str]:
+    chance = random.Random(1)
+    return (" ".join("".join(chance.choices("ghijklmnop", k=7)) for _ in range(6)) + "\n" for _ in range(count))
+
+
+def everyday(bare: Shell, diet: Shell) -> Iterable[Row]:
+    tokf = shlex.quote(require("tokf"))
+
+    def compare(command: str) -> list[float]:
+        return medians(lambda: bare.call(command), lambda: diet.call(command), lambda: bare.call(f"{tokf} run {command}"))
+
+    plain, ours, peer = compare("echo hi")
+    result = f"{ours / plain:.2f} times {plain:.1f} ms (tokf {peer / plain:.1f})"
+    yield f"Small command, {bare.name}", "1.6 times the bare line", result, ours / plain <= 1.6
+
+    bare.prints(test_run(220))
+    diet.prints(test_run(220))
+    condensed = len(diet.call("cargo test").output) < 1_000
+    plain, ours, peer = compare("cargo test")
+    result = f"{ours / plain:.2f} times {plain:.1f} ms; {peer / ours:.1f} times as fast"
+    met = condensed and ours / plain <= 2.5 and peer / ours >= 2
+    yield f"10 KB test run, {bare.name}", "2.5 times the bare line; twice as fast as tokf", result, met
+
+
+def relay(diet: Shell) -> Iterable[Row]:
+    preamble = diet.project / "preamble"
+    preamble.write_text(diet.client.diet("init", "bash"))
+    words = [diet.env["SHELL"], "-c", "echo hi"]
+    plain, wrapped, started = medians(
+        lambda: diet.start(words, piped=True),
+        lambda: diet.start([str(BINARY), "run", "--", *words], piped=True, CLAUDECODE=""),
+        lambda: diet.start(words, piped=True, CLAUDECODE="", BASH_ENV=str(preamble), BASH_DIET_CAPTURE="1"),
+    )
+    for way, ours in (("`bash-diet run`", wrapped), ("`BASH_ENV`", started)):
+        result = f"{ours / plain:.2f} times {plain:.1f} ms"
+        yield f"The relay by {way}, small command", "3 times the bare shell", result, ours / plain <= 3
+
+
+def huge(diet: Shell) -> Iterable[Row]:
+    diet.prints(test_run(5_920_000))
+    ways = {
+        "tee": ([diet.env["SHELL"], "-c", "cargo test | tee copy | grep -v ' ok$'"], True),
+        "in place": (diet.words("cargo test"), False),
+        "relay": ([str(BINARY), "run", "--", "cargo", "test"], True),
+    }
+    runs: dict[str, list[tuple[Run, float]]] = {way: [] for way in ways}
+    for _ in range(5):
+        for way, (words, piped) in ways.items():
+            runs[way].append(diet.with_memory(words, piped))
+            (diet.project / "copy").unlink(missing_ok=True)
+            shutil.rmtree(diet.logs(), ignore_errors=True)
+    cpu = {way: statistics.median(run.cpu_seconds for run, _ in results) for way, results in runs.items()}
+    for way in ("in place", "relay"):
+        found = all(b"wrong sum 0" in run.output and len(run.output) < 10_000 for run, _ in runs[way])
+        ratio, memory = cpu[way] / cpu["tee"], max(memory for _, memory in runs[way])
+        result = f"{'found' if found else 'lost'}; {ratio:.2f} times {cpu['tee']:.2f} s; {memory:.0f} MB"
+        target = "failure found; twice the CPU time of tee and grep; 24 MB"
+        yield f"300 MB of tests, {way}", target, result, found and ratio <= 2 and memory <= 24
+
+
+def growth(diet: Shell) -> Iterable[Row]:
+    def ledger(entries: int) -> None:
+        diet.prints(test_run(220))
+        diet.call("cargo test")
+        day = max((diet.client.home / ".claude/bash-diet/gain").glob("*.jsonl"))
+        day.write_text(day.read_text().splitlines(keepends=True)[-1] * entries)
+
+    def logs(count: int) -> None:
+        diet.logs().mkdir(mode=0o700, exist_ok=True)
+        for number in range(count):
+            (diet.logs() / f"{number:06}.log").touch()
+
+    inputs: list[tuple[str, int, Callable[[int], None]]] = [
+        ("lines", 200_000, lambda count: diet.prints(f"copied row {n} in {n % 90} ms\n" for n in range(count))),
+        ("failures", 20_000, lambda count: diet.prints(test_run(10, count))),
+        ("distinct shapes", 100_000, lambda count: diet.prints(distinct_lines(count))),
+        ("bytes in one line", 5 * MB, lambda count: diet.prints(["word " * (count // 5)])),
+        ("ledger entries", 10_000, ledger),
+        ("logs on disk", 200, logs),
+    ]
+    for what, usual, prepare in inputs:
+        measured = []
+        for count in (usual, 10 * usual):
+            shutil.rmtree(diet.logs(), ignore_errors=True)
+            prepare(count)
+            runs = [diet.with_memory(diet.words("cargo test")) for _ in range(5)]
+            measured.append((statistics.median(run.cpu_seconds for run, _ in runs), max(peak for _, peak in runs)))
+        (seconds, memory), (more_seconds, more_memory) = measured
+        result = f"{more_seconds / seconds:.1f} times; {memory:.0f} to {more_memory:.0f} MB"
+        # The allowances are for noise, and for the first megabytes, which cost less than the rest.
+        met = more_seconds / seconds <= 12 and more_memory <= 1.25 * memory
+        yield f"Ten times {usual:,} {what}", "linear time; flat memory", result, met
+
+
+def measure() -> Iterable[Row]:
+    for name in ("bash", "zsh"):
+        yield from everyday(Shell(name, install=False), Shell(name, install=True))
+    diet = Shell("bash", install=True)
+    for part in (relay, huge, growth):
+        yield from part(diet)
+
+
+def main() -> int:
+    # Neither the client nor tokf gets a network.
+    if not os.environ.get("BENCH_ISOLATED"):
+        isolate = ["unshare", "--net", *(["--map-root-user"] if os.geteuid() else []), "sh", "-c"]
+        up = 'PATH=$PATH:/usr/sbin:/sbin ip link set lo up && exec "$@"'
+        return subprocess.call([*isolate, up, "sh", sys.executable, *sys.argv], env=os.environ | {"BENCH_ISOLATED": "1"})
+    missed = 0
+    print("| Work | Target, at most | Result | Met |\n|---|---|---|---|")
+    for work, target, result, met in measure():
+        print(f"| {work} | {target} | {result} | {'yes' if met else 'NO'} |", flush=True)
+        missed += not met
+    return int(missed > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
