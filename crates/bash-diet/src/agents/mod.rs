@@ -16,8 +16,10 @@ use crate::store::installed::Installed;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Agent {
+    #[value(alias = "claude-code")]
     Claude,
     Codex,
+    #[value(alias = "gemini-cli")]
     Gemini,
     Opencode,
     #[value(skip)]

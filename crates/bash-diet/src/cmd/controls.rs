@@ -8,6 +8,7 @@ use condense::rules::Exclude;
 use crate::ledger::{project, session};
 use crate::report::figures::count;
 use crate::rules::{self, State};
+use crate::store::home;
 use crate::store::notices::printable;
 use crate::store::settings::Settings;
 
@@ -68,6 +69,9 @@ pub fn excludes() -> anyhow::Result<()> {
 pub fn print_overview() -> anyhow::Result<()> {
     let mut out = io::stdout().lock();
     writeln!(out, "{}", headline())?;
+    if !home::binary().exists() {
+        writeln!(out, "No agent uses it yet: run `bash-diet install`.")?;
+    }
     overview(session::current().as_deref()).iter().try_for_each(|(label, text)| writeln!(out, "{label:<9} {text}"))?;
     Ok(writeln!(out, "`bash-diet help` lists the commands.")?)
 }

@@ -1,5 +1,6 @@
 //! `install` and `uninstall`: the binary and preambles that all agents share, then each agent's own part.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::PathBuf;
 
@@ -8,8 +9,8 @@ use clap::ValueEnum;
 
 use crate::agents::Agent;
 use crate::preamble;
-use crate::store::home;
 use crate::store::installed::{self, Installed};
+use crate::store::{home, logs};
 
 pub fn install(agent: Agent) -> anyhow::Result<()> {
     let mut installed = Installed::load()?;
@@ -25,21 +26,26 @@ pub fn install(agent: Agent) -> anyhow::Result<()> {
 
 pub fn uninstall(only: Option<Agent>) -> anyhow::Result<()> {
     let mut installed = Installed::load()?;
-    let was_installed = !installed.agents.is_empty();
+    let was_installed = only.map_or(!installed.agents.is_empty(), |agent| installed.agents.contains_key(agent.name()));
     let agents = Agent::value_variants().iter().filter(|agent| only.is_none_or(|only| only == **agent));
     let outcome = agents.into_iter().try_for_each(|agent| {
         agent.uninstall(&mut installed)?;
         installed.agents.remove(agent.name());
         anyhow::Ok(())
     });
-    if installed.agents.is_empty() && remove_shared()? {
+    let none_is_left = installed.agents.is_empty();
+    if none_is_left && remove_shared()? {
         println!("Removed {} and the preambles", home::binary().display());
     } else if !was_installed {
-        println!("bash-diet is not installed.");
+        println!("bash-diet is not installed{}.", only.map_or(String::new(), |agent| format!(" for {}", agent.name())));
     }
     outcome.and(installed.tidy())?;
     if was_installed && home::dir().exists() {
         println!("Your settings, rules and ledger stay in {}", home::dir().display());
+    }
+    if was_installed && none_is_left {
+        let folders: BTreeSet<_> = logs::all().iter().filter_map(|log| Some(log.path.parent()?.to_owned())).collect();
+        folders.iter().for_each(|folder| println!("Logs of past output stay in {}", folder.display()));
     }
     Ok(())
 }

@@ -28,6 +28,9 @@ use crate::agents::{Agent, claude};
 use crate::preamble::Shell;
 
 /// Short shell results for coding agents, with the whole output in a log
+///
+/// bash-diet sits between a coding agent and its shell. The model reads a short result with every fact that it needs,
+/// the whole output waits in a log, and nothing else about the command changes. Start with `install`, then `doctor`.
 #[derive(Parser)]
 #[command(name = "bash-diet", version)]
 struct Cli {
@@ -39,11 +42,18 @@ struct Cli {
 enum Action {
     /// Set up an agent, or upgrade its set-up
     Install {
-        #[arg(default_value = "claude")]
+        /// The agent whose shell output to condense
+        #[arg(default_value = "claude", ignore_case = true)]
         agent: Agent,
     },
     /// Undo `install` for one agent, or for all; settings, rules and the ledger stay
-    Uninstall { agent: Option<Agent> },
+    Uninstall {
+        /// The agent to leave alone from now on
+        #[arg(ignore_case = true)]
+        agent: Option<Agent>,
+    },
+    /// Show whether it is on, the excludes and the session's saving; the same as no command
+    Status,
     /// Send a real command through the installed set-up, and name the fix for what fails
     Doctor,
     /// Condense shell output again
@@ -82,11 +92,20 @@ enum Action {
     #[command(hide = true)]
     Opened(opened::Args),
     /// Print the preamble, for BASH_ENV or .zshenv
-    Init { shell: Shell },
+    Init {
+        /// The shell that will read it
+        shell: Shell,
+    },
     /// Print the script that completes these commands in a shell
-    Completions { shell: clap_complete::Shell },
+    Completions {
+        /// The shell to complete in
+        shell: clap_complete::Shell,
+    },
     /// Write the man pages into a folder, such as ~/.local/share/man/man1
-    Man { folder: PathBuf },
+    Man {
+        /// Where to write them
+        folder: PathBuf,
+    },
     /// Answer Claude Code's SessionStart hook
     #[command(hide = true)]
     SessionStart,
@@ -113,8 +132,8 @@ pub fn run(args: Vec<OsString>) -> ExitCode {
 }
 
 fn dispatch(action: Option<Action>) -> anyhow::Result<ExitCode> {
-    let Some(action) = action else { return controls::print_overview().map(|()| ExitCode::SUCCESS) };
-    match action {
+    match action.unwrap_or(Action::Status) {
+        Action::Status => controls::print_overview()?,
         Action::Install { agent } => install::install(agent)?,
         Action::Uninstall { agent } => install::uninstall(agent)?,
         Action::Doctor => return Ok(doctor::run()),

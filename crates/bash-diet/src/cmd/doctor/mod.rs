@@ -46,6 +46,10 @@ impl Findings {
 
 pub fn run() -> ExitCode {
     let mut findings = Findings::default();
+    if Installed::load().is_ok_and(|installed| installed.agents.is_empty()) && !home::dir().join("bin").exists() {
+        findings.fail("bash-diet is not installed".into(), REINSTALL);
+        return ExitCode::FAILURE;
+    }
     check_binary(&mut findings);
     check_settings(&mut findings);
     if LogStore::new(Agent::Unknown).new_path().is_none() {
