@@ -82,6 +82,7 @@ impl Condenser {
             return None;
         }
 
+        self.reader.client_limit = delivery.limits.whole;
         let mut result = None;
         let mut worth_a_log = false;
         if let Some(path) = delivery.log_path {
@@ -110,6 +111,7 @@ fn saves_enough(raw_bytes: usize, result: &Condensed) -> bool {
 /// The result that leaves nothing out, if there is one that fits.
 fn regroup(earlier: &Reader, output: &[u8], delivery: &Delivery) -> Option<Condensed> {
     let (mut reader, mut draft) = (Reader::new(&earlier.command, &earlier.options), Draft::default());
+    reader.client_limit = earlier.client_limit;
     draft.add_page(&mut reader, output, true, false);
     if reader.lost_text { None } else { draft.into_lossless_result(delivery) }
 }

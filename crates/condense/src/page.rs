@@ -18,6 +18,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use crate::command::Command;
+use crate::reader::Reader;
 
 /// How long a line holds on when a result must be cut to fit. `Name` goes last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -73,6 +74,8 @@ pub struct Page<'a> {
     /// Whether the output starts, and whether it ends, on this page. Output under a megabyte does both.
     pub is_first: bool,
     pub is_last: bool,
+    /// How many bytes the client delivers whole.
+    pub client_limit: usize,
     marks: Vec<Cell<(Fate, Owner)>>,
     additions: RefCell<Vec<Addition>>,
     turn: Cell<Turn>,
@@ -88,9 +91,18 @@ struct Turn {
 }
 
 impl<'a> Page<'a> {
-    pub fn new(lines: Vec<&'a str>, command: &'a Command, cwd: Option<&'a str>, is_first: bool, is_last: bool) -> Self {
-        let marks = vec![Cell::new((Fate::Open, 0)); lines.len()];
-        Self { lines, command, cwd, is_first, is_last, marks, additions: RefCell::default(), turn: Cell::default() }
+    pub(crate) fn new(lines: Vec<&'a str>, reader: &'a Reader, is_last: bool) -> Self {
+        Self {
+            marks: vec![Cell::new((Fate::Open, 0)); lines.len()],
+            lines,
+            command: &reader.command,
+            cwd: reader.options.cwd.as_deref(),
+            is_first: reader.is_at_start(),
+            is_last,
+            client_limit: reader.client_limit,
+            additions: RefCell::default(),
+            turn: Cell::default(),
+        }
     }
 
     pub fn len(&self) -> usize {

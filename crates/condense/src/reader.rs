@@ -9,9 +9,13 @@ use crate::recognisers::{self, Recogniser};
 use crate::text::streams::{self, Stream};
 use crate::text::{self, terminal};
 
+/// The real limit depends on the exit status, so it is known only for the last page.
+const USUAL_CLIENT_LIMIT: usize = 10_000;
+
 pub struct Reader {
     pub command: Command,
     pub options: Options,
+    pub client_limit: usize,
     /// The log's number for the next page's first line.
     next_line: u64,
     /// The recognisers that claimed lines of the previous page.
@@ -22,7 +26,14 @@ pub struct Reader {
 
 impl Reader {
     pub fn new(command: &Command, options: &Options) -> Self {
-        Self { command: command.clone(), options: options.clone(), next_line: 1, awake: Vec::new(), lost_text: false }
+        Self {
+            command: command.clone(),
+            options: options.clone(),
+            client_limit: USUAL_CLIENT_LIMIT,
+            next_line: 1,
+            awake: Vec::new(),
+            lost_text: false,
+        }
     }
 
     pub fn is_at_start(&self) -> bool {
@@ -41,7 +52,7 @@ impl Reader {
         for stream in streams::split(lines, has_log && !self.options.has_backed_off(recognisers::CI_LOGS)) {
             self.lost_text |= stream.lost_stamps;
             let texts = stream.lines.iter().map(|line| line.text).collect();
-            let page = Page::new(texts, &self.command, self.options.cwd.as_deref(), self.is_at_start(), is_last);
+            let page = Page::new(texts, self, is_last);
             self.recognise(&page, may_leave_out, &mut claimers);
             on_stream(&stream, &page);
         }

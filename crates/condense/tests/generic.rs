@@ -117,6 +117,19 @@ fn redraws_leave_their_last_frame() {
 }
 
 #[test]
+fn records_between_carriage_returns_are_not_frames() {
+    let records: String = (0..90).map(|n| format!("{n},{},ok\r", n * n)).collect();
+    assert!(result("./export", 0, records).contains("45,2025,ok"));
+    let readings: String = (0..90).map(|n| format!("sensor reads {n}\r")).collect();
+    assert!(names_log(&result("./export", 0, readings)));
+}
+
+#[test]
+fn alike_lines_that_grep_chose_are_not_folded() {
+    assert_eq!(result("./migrate.sh | grep row", 0, numbered(600, row)), numbered(600, row));
+}
+
+#[test]
 fn a_message_that_is_drawn_over_stays() {
     let frames = |from, to| (from..to).map(|n| format!("copying {n}%\r")).collect::<String>();
     let settled =

@@ -85,3 +85,14 @@ fn a_huge_diff_leaves_room_for_the_next() {
         assert!(short.contains(fact), "{fact} is not in:\n{short}");
     }
 }
+
+#[test]
+fn behind_a_pipe_the_larger_limit_is_used() {
+    let report = |n| {
+        let printed = numbered(8, |line| format!("loaded row {line} of table {n} from the samples"));
+        format!("---- case_{n} stdout ----\n{printed}thread 'case_{n}' panicked at src/price.rs:{n}:9:\nwrong {n}\n")
+    };
+    let run = format!("failures:\n\n{}test result: FAILED. 0 passed; 45 failed\n", numbered(45, report));
+    let passes = numbered(400, |n| format!("test other_{n} ... ok"));
+    assert_eq!(result("cargo test | tail -n 999", 0, passes + &run).matches("loaded row").count(), 45 * 8);
+}

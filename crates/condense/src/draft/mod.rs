@@ -60,6 +60,8 @@ pub struct Draft {
     items: Vec<Item>,
     held_bytes: usize,
     is_thinned: bool,
+    /// Whether a final grep chose these lines, which are then alike on purpose.
+    is_selected: bool,
     saved_by: FxHashMap<&'static str, isize>,
     pub noise_bytes: usize,
     /// Whether the result must name the log.
@@ -68,6 +70,7 @@ pub struct Draft {
 
 impl Draft {
     pub fn add_page(&mut self, reader: &mut Reader, bytes: &[u8], is_last: bool, has_log: bool) {
+        self.is_selected = reader.command.selects_lines();
         let mut entries = Vec::new();
         reader.read(bytes, is_last, has_log, |stream, page| self.collect(stream, page, &mut entries));
         entries.sort_by_key(|entry| entry.first);
@@ -103,7 +106,7 @@ impl Draft {
             let unknown = limits.fold_to.min(fold_at).saturating_sub(log_line.len() + shown_bytes);
             let may_stretch = fold_at == usize::MAX;
             self.cut(FOLD, |items| fold::fold_to_fit(&items, room, unknown, may_stretch));
-        } else if allowed(FOLD) && self.bytes_of(Rank::Unknown) > TURN_BYTES {
+        } else if allowed(FOLD) && !self.is_selected && self.bytes_of(Rank::Unknown) > TURN_BYTES {
             self.cut(FOLD, |items| fold::fold_repeats(items, TURN_BYTES + log_line.len()));
         }
 

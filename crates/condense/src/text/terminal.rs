@@ -122,10 +122,14 @@ impl Screen {
 
     fn retire(&mut self, index: usize, frame: String, on_purpose: bool) {
         let row = &mut self.rows[index];
-        if words(&frame).take(64).all(|word| row.text.contains(word)) {
+        let is_progress = frame.contains(['%', '/']) || frame.trim().len() < 3;
+        // Records with bare carriage returns between them are data, however alike.
+        let is_record = !is_progress && !on_purpose && frame.contains([',', ';', '\t']) && !frame.contains(' ');
+        if !is_record && words(&frame).take(64).all(|word| row.text.contains(word)) {
+            self.lost_words |= !is_progress && !on_purpose && frame != row.text;
             return;
         }
-        let superseded = on_purpose || words(&frame).next() == words(&row.text).next();
+        let superseded = on_purpose || !is_record && words(&frame).next() == words(&row.text).next();
         if superseded && !has_alarm(&frame) {
             self.lost_words = true;
         } else if row.earlier.last() != Some(&frame) {

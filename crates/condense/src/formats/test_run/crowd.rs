@@ -9,8 +9,8 @@ use crate::formats::trace;
 use crate::page::{Page, Rank};
 use crate::text::scan::{fits_any, has_alarm, is_blank, starts_with_any};
 
-/// What a client shows of a failed command, less the lines around the reports.
-const ROOM_BYTES: usize = 9_000;
+/// What the lines around the reports take.
+const AROUND_BYTES: usize = 1_000;
 /// The first report shows what the others look like in full.
 const FIRST_BYTES: usize = 1_000;
 /// What the marks of the gaps in one report take.
@@ -55,7 +55,8 @@ pub fn share_room(page: &Page, members: &[Member]) {
     let size = |lines: &[usize]| lines.iter().map(|index| page.line(*index).len() + 1).sum::<usize>();
     let names: usize = members.iter().map(|member| member.name_bytes).sum();
     let [first, second, ..] = &reports[..] else { return };
-    if names + reports.iter().map(|lines| size(lines)).sum::<usize>() <= ROOM_BYTES {
+    let room = page.client_limit.saturating_sub(AROUND_BYTES);
+    if names + reports.iter().map(|lines| size(lines)).sum::<usize>() <= room {
         return;
     }
 
@@ -68,7 +69,7 @@ pub fn share_room(page: &Page, members: &[Member]) {
     let is_stock = |text: &str| said.contains(text) && counts[text] * 2 > reports.len();
 
     let has_gaps = reports.len() <= MAX_WITH_GAPS;
-    let share = ROOM_BYTES.saturating_sub(names + size(first).min(FIRST_BYTES)) / reports.len();
+    let share = room.saturating_sub(names + size(first).min(FIRST_BYTES)) / reports.len();
     let share = share.saturating_sub(if has_gaps { GAPS_BYTES } else { 0 });
     if !has_gaps {
         page.note(second[0], "from here on, each failure keeps only its most telling lines");
