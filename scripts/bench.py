@@ -44,6 +44,9 @@ class Shell:
     def __init__(self, name: str, install: bool) -> None:
         self.client = Claude(shell=name, install=install)
         self.project, self.name = self.client.project, name
+        # `cargo test` then prints the file named test, and costs no more than it must.
+        (self.project / "cargo").symlink_to(require("cat"))
+        self.client.env["PATH"] = f"{self.project}:{self.client.env['PATH']}"
         probe = (
             'printf %s "${BASH_EXECUTION_STRING-$ZSH_EXECUTION_STRING}" >line; cat /proc/$$/environ >environ; '
             "readlink /proc/$$/fd/2 >output; cp -r ~/.claude/shell-snapshots . # bash-diet:raw"
@@ -53,11 +56,9 @@ class Shell:
         shutil.copytree(self.project / "shell-snapshots", self.client.home / ".claude/shell-snapshots", dirs_exist_ok=True)
         self.before, self.after = (self.project / "line").read_text().split(shlex.quote(probe))
         self.env = dict(entry.split("=", 1) for entry in (self.project / "environ").read_text().split("\0") if entry)
-        self.env |= {"PATH": f"{self.project}:{self.env['PATH']}", "TOKF_TELEMETRY_ENABLED": "false", "DO_NOT_TRACK": "1"}
+        self.env |= {"TOKF_TELEMETRY_ENABLED": "false", "DO_NOT_TRACK": "1"}
         self.output = Path((self.project / "output").read_text().strip())
         self.output.parent.mkdir(parents=True, exist_ok=True)
-        # `cargo test` then prints the file named test, and costs no more than it must.
-        (self.project / "cargo").symlink_to(require("cat"))
 
     def words(self, command: str) -> list[str]:
         return [self.env["SHELL"], "-c", self.before + shlex.quote(command) + self.after]
@@ -80,6 +81,8 @@ class Shell:
             output = child.stdout.read() if child.stdout else b""
             _, child.returncode, used = os.wait4(child.pid, 0)
             seconds = time.perf_counter() - began
+        if child.returncode:
+            sys.exit(f"{words[-1][-80:]} ended with {child.returncode}: {output or self.output.read_bytes()[-500:]!r}")
         return Run(seconds, used.ru_utime + used.ru_stime, output or self.output.read_bytes())
 
     def with_memory(self, words: list[str], piped: bool = False) -> tuple[Run, float]:
@@ -133,7 +136,8 @@ def everyday(bare: Shell, diet: Shell) -> Iterable[Row]:
 
     bare.prints(test_run(220))
     diet.prints(test_run(220))
-    condensed = len(diet.call("cargo test").output) < 1_000
+    output = diet.call("cargo test").output
+    condensed = b"wrong sum 0" in output and len(output) < 1_000
     plain, ours, peer = compare("cargo test")
     result = f"{ours / plain:.2f} times {plain:.1f} ms; {peer / ours:.1f} times as fast"
     met = condensed and ours / plain <= 2.5 and peer / ours >= 2
