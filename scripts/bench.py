@@ -24,7 +24,7 @@ sys.dont_write_bytecode = True
 sys.path.append(str(ROOT / "tests/e2e"))
 os.environ["BASH_DIET_BINARY"] = str(Path(sys.argv[1] if sys.argv[1:] else ROOT / "target/release/bash-diet").resolve())
 
-from clients import BINARY, Claude  # noqa: E402
+from clients import BINARY, Claude  # type: ignore[import-not-found]  # noqa: E402
 
 MB = 1_000_000
 ROUNDS = int(os.environ.get("BENCH_ROUNDS", "300"))
@@ -53,7 +53,9 @@ class Shell:
         )
         self.client.run(probe)
         # The client deletes its snapshot of the user's shell when it exits.
-        shutil.copytree(self.project / "shell-snapshots", self.client.home / ".claude/shell-snapshots", dirs_exist_ok=True)
+        shutil.copytree(
+            self.project / "shell-snapshots", self.client.home / ".claude/shell-snapshots", dirs_exist_ok=True
+        )
         self.before, self.after = (self.project / "line").read_text().split(shlex.quote(probe))
         self.env = dict(entry.split("=", 1) for entry in (self.project / "environ").read_text().split("\0") if entry)
         self.env |= {"TOKF_TELEMETRY_ENABLED": "false", "DO_NOT_TRACK": "1"}
@@ -128,7 +130,9 @@ def everyday(bare: Shell, diet: Shell) -> Iterable[Row]:
     tokf = shlex.quote(require("tokf"))
 
     def compare(command: str) -> list[float]:
-        return medians(lambda: bare.call(command), lambda: diet.call(command), lambda: bare.call(f"{tokf} run {command}"))
+        return medians(
+            lambda: bare.call(command), lambda: diet.call(command), lambda: bare.call(f"{tokf} run {command}")
+        )
 
     plain, ours, peer = compare("echo hi")
     result = f"{ours / plain:.2f} times {plain:.1f} ms (tokf {peer / plain:.1f})"
@@ -227,7 +231,9 @@ def main() -> int:
     if not os.environ.get("BENCH_ISOLATED"):
         isolate = ["unshare", "--net", *(["--map-root-user"] if os.geteuid() else []), "sh", "-c"]
         up = 'PATH=$PATH:/usr/sbin:/sbin ip link set lo up && exec "$@"'
-        return subprocess.call([*isolate, up, "sh", sys.executable, *sys.argv], env=os.environ | {"BENCH_ISOLATED": "1"})
+        return subprocess.call(
+            [*isolate, up, "sh", sys.executable, *sys.argv], env=os.environ | {"BENCH_ISOLATED": "1"}
+        )
     missed = 0
     print("| Work | Target, at most | Result | Met |\n|---|---|---|---|")
     for work, target, result, met in measure():
