@@ -69,10 +69,10 @@ pub fn excludes() -> anyhow::Result<()> {
 pub fn print_overview() -> anyhow::Result<()> {
     let mut out = io::stdout().lock();
     writeln!(out, "{}", headline())?;
+    overview(session::current().as_deref()).iter().try_for_each(|(label, text)| writeln!(out, "{label:<9} {text}"))?;
     if !home::binary().exists() {
         writeln!(out, "No agent uses it yet: run `bash-diet install`.")?;
     }
-    overview(session::current().as_deref()).iter().try_for_each(|(label, text)| writeln!(out, "{label:<9} {text}"))?;
     Ok(writeln!(out, "`bash-diet help` lists the commands.")?)
 }
 
