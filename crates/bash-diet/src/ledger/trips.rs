@@ -42,12 +42,17 @@ fn named_in(text: &str) -> Option<Target> {
     }
 }
 
-/// What follows a folder of logs in `path`: `claude-UID/PROJECT/bash-diet`, or `bash-diet-UID`.
+/// What follows a folder of logs in `path`: `bash-diet-UID`, or `bash-diet` in `claude-UID/PROJECT`,
+/// `.gemini/tmp/PROJECT` or `TMP/opencode`.
 fn past_log_folder(path: &str) -> Option<&str> {
     let (above, rest) = path.rsplit_once("/bash-diet")?;
     let (suffix, file) = rest.split_once('/').unwrap_or((rest, ""));
     let is_shared = suffix.strip_prefix('-').is_some_and(|uid| uid.parse::<u32>().is_ok());
-    let in_client_folder = above.rsplit('/').nth(1).is_some_and(|root| root.starts_with("claude") || root == "TMPDIR");
+    let in_client_folder = match above.rsplit('/').take(3).collect::<Vec<_>>()[..] {
+        ["opencode", ..] | [_, "tmp", ".gemini"] => true,
+        [_, root, ..] => root.starts_with("claude") || root == "TMPDIR",
+        _ => false,
+    };
     (is_shared || (suffix.is_empty() && in_client_folder)).then_some(file)
 }
 
@@ -101,6 +106,8 @@ mod tests {
             "grep -n x '/t m p/bash-diet-501/a1b2c3.log' | head",
             "L=$TMPDIR/-src-app/bash-diet/a1b2c3.log; wc $L",
             "cd /tmp/claude-501/-src-app/bash-diet && sed -n 5,9p a1b2c3.log",
+            "tail -5 ~/.gemini/tmp/app/bash-diet/a1b2c3.log",
+            "grep x /tmp/opencode/bash-diet/a1b2c3.log",
             "bash-diet show --lines 5-9 a1b2c3",
         ] {
             assert_eq!(opened(line).as_deref(), Some("a1b2c3"), "{line}");
