@@ -4,11 +4,10 @@ use crate::draft::Draft;
 use crate::reader::Reader;
 use crate::rules::{Application, Ruled};
 use crate::text::pager::Pager;
-use crate::{Command, Condensed, Delivery, Options, SMALL_OUTPUT};
+use crate::{Command, Condensed, Delivery, LOG_LINE_START, Options, SMALL_OUTPUT, log_line};
 
 const MIN_SAVED_BYTES: usize = 40;
 const MIN_SAVED_PERCENT: usize = 5;
-const LOG_LINE_START: &str = "[full output: ";
 
 /// Condenses a stream of any length in flat memory.
 pub struct Condenser {
@@ -63,7 +62,7 @@ impl Condenser {
             return None;
         }
         rule.add_page(last_page);
-        let log_line = delivery.log_path.map(|path| format!("{LOG_LINE_START}{path}]\n"));
+        let log_line = delivery.log_path.map(log_line);
         let mut ruled = rule.finish(self.pager.has_skipped(), delivery, log_line.as_deref())?;
         ruled.result.take_if(|result| fits_client && !saves_enough(raw_bytes, result));
         Some(ruled)
@@ -86,7 +85,7 @@ impl Condenser {
         let mut result = None;
         let mut worth_a_log = false;
         if let Some(path) = delivery.log_path {
-            let log_line = format!("{LOG_LINE_START}{path}]\n");
+            let log_line = log_line(path);
             self.draft.add_page(&mut self.reader, last_page, true, true);
             // A file read that had to be touched names the log, where its exact bytes are.
             self.draft.is_lossy |= is_exact || self.reader.lost_text || self.pager.has_skipped();

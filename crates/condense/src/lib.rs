@@ -25,6 +25,18 @@ pub use recognisers::family;
 /// Output shorter than this many bytes is changed only by a user's rule.
 pub const SMALL_OUTPUT: usize = 500;
 
+/// What the generic passes are credited as: cuts in output that no recogniser claims, and lossless cleaning.
+pub const FOLD: &str = "fold";
+pub const REGROUP: &str = "regroup";
+
+/// How the last line of a result that leaves something out begins.
+pub const LOG_LINE_START: &str = "[full output: ";
+
+/// That last line, for the log at `path`.
+pub fn log_line(path: impl std::fmt::Display) -> String {
+    format!("{LOG_LINE_START}{path}]\n")
+}
+
 /// Sizes in bytes that a result must respect.
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {

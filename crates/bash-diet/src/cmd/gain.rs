@@ -272,7 +272,7 @@ fn show_backed_off(page: &mut Page, backed_off: &[BackedOff]) {
     }
     page.heading("Backed off");
     for BackedOff { project, recogniser, pause } in backed_off {
-        let does = if recogniser == backoff::FOLD { "cuts only what the client would" } else { "only regroups" };
+        let does = if recogniser == condense::FOLD { "cuts only what the client would" } else { "only regroups" };
         page.paragraph(&format!(
             "{recogniser} {does} in {} until {}: the agent went back to {} of its last {}, for a net of {}.",
             page::path(project),

@@ -24,9 +24,6 @@ const MIN_REVISITED: u64 = 3;
 
 const PAUSE: SignedDuration = SignedDuration::from_hours(7 * 24);
 
-/// The engine's name for its cuts in output that no recogniser claims.
-pub const FOLD: &str = "fold";
-
 #[derive(Default, Serialize, Deserialize)]
 pub struct Pauses {
     project: PathBuf,
@@ -93,7 +90,7 @@ pub(super) fn judge(project: &Path, recogniser: &str, recent: &Recent, writer: &
     }
     let net_chars = totals.net(Rates::stored().turn_chars());
     // A rule or a window is the user's own choice, and regrouping has nothing to drop to.
-    let is_fixed = recogniser != FOLD && condense::family(recogniser).is_none();
+    let is_fixed = recogniser != condense::FOLD && condense::family(recogniser).is_none();
     if is_fixed || revisited < MIN_REVISITED || net_chars >= 0 {
         return Ok(());
     }

@@ -90,8 +90,7 @@ fn day_of(time: Timestamp) -> Date {
 
 fn days() -> Vec<(Date, PathBuf)> {
     let day = |path: &Path| path.file_name()?.to_str()?.strip_suffix(".jsonl")?.parse().ok();
-    let paths = fs::read_dir(dir()).into_iter().flatten().flatten().map(|entry| entry.path());
-    let mut days: Vec<_> = paths.filter_map(|path| Some((day(&path)?, path))).collect();
+    let mut days: Vec<_> = files::entries(dir()).filter_map(|path| Some((day(&path)?, path))).collect();
     days.sort();
     days
 }

@@ -147,7 +147,7 @@ fn unchanged(owner: &str) -> Verdict {
 
 fn judge(call: &Call, status: i32, delivered: &str, transcript: &Transcript) -> Verdict {
     let saved = saved_output(delivered, transcript);
-    if delivered.trim_end().ends_with(".log]") && delivered.contains("[full output: ") {
+    if delivered.trim_end().ends_with(".log]") && delivered.contains(condense::LOG_LINE_START) {
         return unchanged(CONDENSED);
     } else if call.command.wants_raw() || call.settings.as_ref().is_some_and(|it| it.is_excluded(&call.command)) {
         return unchanged(EXCLUDED);
@@ -162,7 +162,8 @@ fn judge(call: &Call, status: i32, delivered: &str, transcript: &Transcript) -> 
     let delivery = Delivery { limits, log_path: Some(LOG_PATH), shown: &[] };
     match condense::condense(&call.command, &call.options, output, &delivery) {
         Some(result) => {
-            let is_generic = matches!(&*result.recogniser, "fold" | "regroup") && !call.command.wants_exact();
+            let is_generic =
+                matches!(&*result.recogniser, condense::FOLD | condense::REGROUP) && !call.command.wants_exact();
             let is_unrecognised = is_generic && main_owner(call, output).is_none();
             Verdict { owner: result.recogniser, result: Some(result.text), is_unrecognised }
         }

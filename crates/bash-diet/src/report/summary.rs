@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use condense::{FOLD, REGROUP};
 use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use serde::Serialize;
 
-use crate::ledger::backoff::FOLD;
 use crate::ledger::book;
 use crate::ledger::entry::{Entry, Event};
 use crate::ledger::totals::Totals;
@@ -98,7 +98,7 @@ impl Summary {
 
 fn family(recogniser: &str) -> &str {
     match recogniser {
-        FOLD | "regroup" => "unknown output",
+        FOLD | REGROUP => "unknown output",
         rule if rule.starts_with(condense::rules::OWNER_PREFIX) => "your rules",
         other => condense::family(other).unwrap_or(other),
     }

@@ -16,14 +16,12 @@ use crate::page::{Fate, Owner, Page, Place, Rank};
 use crate::reader::Reader;
 use crate::text::scan::is_blank;
 use crate::text::streams::{Label, STAMP_BYTES, Stream};
-use crate::{Condensed, Delivery, Options, recognisers};
+use crate::{Condensed, Delivery, FOLD, Options, REGROUP, recognisers};
 
 /// Content that the client would deliver is cut only if that saves this much: the price of one more model turn.
 const TURN_BYTES: usize = 6_000;
 /// A draft that grows past this is thinned, which keeps memory flat.
 const MAX_HELD_BYTES: usize = 4 << 20;
-const FOLD: &str = "fold";
-const REGROUP: &str = "regroup";
 
 #[derive(Clone, Debug)]
 struct Entry {
@@ -77,9 +75,7 @@ impl Draft {
         entries.into_iter().for_each(|entry| self.push(entry));
         if self.held_bytes > MAX_HELD_BYTES && has_log {
             self.cut_rows(rows::CAP_BYTES + TURN_BYTES, rows::CAP_BYTES + TURN_BYTES);
-            self.cut(FOLD, |items| fold::fold(items, &fold::Budget::WHILE_STREAMING));
-            self.is_thinned = true;
-            self.held_bytes = self.items.iter().filter_map(Item::entry).map(Entry::held_bytes).sum();
+            self.thin();
         }
     }
 
@@ -90,8 +86,7 @@ impl Draft {
         let room = limits.whole.saturating_sub(log_line.len() + shown_bytes);
         let allowed = |name: &str| !options.has_backed_off(name);
 
-        let row_owner = self.entries().find(|entry| entry.rank == Rank::Row).and_then(|entry| entry.owner);
-        if row_owner.is_some_and(|owner| allowed(recognisers::name(owner))) {
+        if self.row_owner().is_some_and(allowed) {
             self.cut_rows(rows::CAP_BYTES + TURN_BYTES, rows::CAP_BYTES - log_line.len().min(1_000));
         }
         let fold_at = limits.fold_at.filter(|_| allowed(FOLD)).unwrap_or(usize::MAX);
@@ -202,6 +197,18 @@ impl Draft {
         self.entries().filter(|entry| entry.rank == rank).map(|entry| entry.text.len() + 1).sum()
     }
 
+    /// The recogniser that answers for the cap on rows.
+    fn row_owner(&self) -> Option<&'static str> {
+        self.entries().find(|entry| entry.rank == Rank::Row)?.owner.map(recognisers::name)
+    }
+
+    /// Folds a draft that has grown past what may be held.
+    fn thin(&mut self) {
+        self.cut(FOLD, |items| fold::fold(items, &fold::Budget::WHILE_STREAMING));
+        self.is_thinned = true;
+        self.held_bytes = self.entries().map(Entry::held_bytes).sum();
+    }
+
     /// Takes out the lines that a relay has sent on, and returns their size.
     fn remove_shown(&mut self, shown: &[u64]) -> usize {
         let mut shown_bytes = 0;
@@ -221,8 +228,7 @@ impl Draft {
     fn cut_rows(&mut self, threshold: usize, cap: usize) {
         let was_capped = self.items.iter().any(|item| matches!(item, Item::Gap(gap) if gap.counts_rows()));
         if rows::bytes(&self.items) > if was_capped { cap } else { threshold } {
-            let owner = self.entries().find(|entry| entry.rank == Rank::Row).and_then(|entry| entry.owner);
-            self.cut(owner.map_or(FOLD, recognisers::name), |items| rows::cap(items, cap));
+            self.cut(self.row_owner().unwrap_or(FOLD), |items| rows::cap(items, cap));
         }
     }
 

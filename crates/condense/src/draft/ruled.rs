@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Draft, Entry, FOLD, Item, MAX_HELD_BYTES, fold, render};
+use super::{Draft, Entry, Item, MAX_HELD_BYTES, render};
 use crate::page::{Place, Rank};
 use crate::{Condensed, Delivery, Limits, Options};
 
@@ -11,9 +11,7 @@ impl Draft {
         self.push(entry(text, number, Rank::Content));
         if self.held_bytes > MAX_HELD_BYTES {
             self.let_lines_fold();
-            self.cut(FOLD, |items| fold::fold(items, &fold::Budget::WHILE_STREAMING));
-            self.is_thinned = true;
-            self.held_bytes = self.entries().map(Entry::held_bytes).sum();
+            self.thin();
         }
     }
 

@@ -52,7 +52,7 @@ impl Window {
         let (first, last) = (self.head + 1, self.head + left_out);
         client.write_lines(Stream::Out, &format!("[{left_out} lines left out: {first}-{last}]\n"));
         self.last.iter().for_each(|(stream, line)| client.write(*stream, line));
-        client.write_lines(Stream::Out, &format!("{}[full output: {}]\n", status_line(call, status), log.display()));
+        client.write_lines(Stream::Out, &(status_line(call, status) + &condense::log_line(log.display())));
         let shortened = Shortened { recogniser: "window", chars: client.written(), names_log: true };
         ledger::record(call, recording, status, Some(shortened));
         true

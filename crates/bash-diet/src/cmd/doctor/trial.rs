@@ -33,7 +33,7 @@ pub fn command(program: impl AsRef<OsStr>, scratch: &Path) -> Command {
 pub fn judge(status: ExitStatus, result: &[u8]) -> anyhow::Result<()> {
     let result = String::from_utf8_lossy(result);
     ensure!(status.code() == Some(11), "the command's status 11 came back as {status}");
-    let log = result.lines().rev().find_map(|line| line.strip_prefix("[full output: ")?.strip_suffix(']'));
+    let log = result.lines().rev().find_map(|line| line.strip_prefix(condense::LOG_LINE_START)?.strip_suffix(']'));
     let log = log.context("the output came back raw")?;
     ensure!(result.contains("error: the trial broke"), "the error is missing from the result");
     let logged = std::fs::read_to_string(log).with_context(|| format!("cannot read the log {log}"))?;
