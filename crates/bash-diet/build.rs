@@ -1,11 +1,13 @@
-//! Links the Linux binary at a fixed address. Relocating the recognisers' tables would otherwise be a large part of
-//! each start, and the binary starts on most of an agent's shell calls.
+//! Spares the Linux binary work at each start, since it starts on most of an agent's shell calls.
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
     let target = |key: &str| std::env::var(format!("CARGO_CFG_TARGET_{key}")).unwrap_or_default();
-    // A static build chooses this through its relocation model instead.
+    // A static build has both already.
     if target("OS") == "linux" && target("ENV") == "gnu" && !target("FEATURE").contains("crt-static") {
+        // At a fixed address, the recognisers' tables need no relocating.
         println!("cargo::rustc-link-arg-bins=-no-pie");
+        // With the unwinder inside, libgcc_s is not loaded.
+        println!("cargo::rustc-link-arg-bins=-Wl,--push-state,--whole-archive,-lgcc_eh,--pop-state");
     }
 }

@@ -1,12 +1,6 @@
 # BASH_ENV points here under Codex, Gemini CLI and opencode. The user's own BASH_ENV is read after the preamble, so
 # that it runs once: in the shell that runs the command. bash expands that name before use, and so do we.
-# A shell that traces reads the preamble where the trace cannot be seen. One that a relay started has no need of it.
-if {
-  if [[ $- == *x* ]]; then \builtin . @PREAMBLE@; fi
-  [[ $- != *x* && (${BASH_DIET_RELAY-} != "$PPID" || -z ${BASH_DIET_CALL-}) ]]
-} >/dev/null 2>&1; then
-  \builtin . @PREAMBLE@
-fi
+@PREAMBLE@
 if { [[ -n ${BASH_DIET_NEXT_BASH_ENV-} ]] && {
   __bash_diet_next=$BASH_DIET_NEXT_BASH_ENV
   \builtin eval "__bash_diet_next=\"${__bash_diet_next//\"/\\\"}\""

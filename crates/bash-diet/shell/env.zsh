@@ -4,13 +4,7 @@
   __bash_diet_zdotdir=${ZDOTDIR-}
   if [[ -n ${BASH_DIET_NEXT_ZDOTDIR-} ]]; then ZDOTDIR=$BASH_DIET_NEXT_ZDOTDIR; else \builtin unset ZDOTDIR; fi
 } >/dev/null 2>&1
-# A shell that traces reads the preamble where the trace cannot be seen. One that a relay started has no need of it.
-if {
-  if [[ $- == *x* ]]; then \builtin . @PREAMBLE@; fi
-  [[ $- != *x* && (${BASH_DIET_RELAY-} != "$PPID" || -z ${BASH_DIET_CALL-}) ]]
-} >/dev/null 2>&1; then
-  \builtin . @PREAMBLE@
-fi
+@PREAMBLE@
 if { [[ -r ${ZDOTDIR:-$HOME}/.zshenv && ${ZDOTDIR-} != "$__bash_diet_zdotdir" ]] } >/dev/null 2>&1; then
   \builtin . "${ZDOTDIR:-$HOME}/.zshenv"
 fi

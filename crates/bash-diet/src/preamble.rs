@@ -15,6 +15,9 @@ const RELAY_HINTS: &[&str] = &["*trap*", "*'exec '*"];
 /// The pattern for a command whose end the binary must see even if it printed little: one that names us or a log.
 const ALWAYS: &str = "*[-_][dD][iI][eE][tT]*";
 
+const FIRST_LINE: &str = "# The start of the bash-diet preamble. Put no lines of your own inside it.\n";
+const LAST_LINE: &str = "# The end of the bash-diet preamble.\n";
+
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Shell {
     Bash,
@@ -31,15 +34,24 @@ impl Shell {
         }
     }
 
-    /// The preamble that calls `binary`, without the comments that the shell would read on every call.
+    /// The preamble that calls `binary`.
     pub fn preamble(self, binary: &Path) -> String {
-        let start = match self {
-            Shell::Bash => include_str!("../shell/start.bash"),
-            Shell::Zsh => include_str!("../shell/start.zsh"),
+        self.complete("@PREAMBLE@", binary)
+    }
+
+    /// `source` with the preamble in it, and without the comments that the shell would read on every call.
+    fn complete(self, source: &str, binary: &Path) -> String {
+        let (relay, in_place) = match self {
+            Shell::Bash => (include_str!("../shell/relay.bash"), include_str!("../shell/in-place.bash")),
+            Shell::Zsh => (include_str!("../shell/relay.zsh"), include_str!("../shell/in-place.zsh")),
         };
-        let code = [include_str!("../shell/choose.sh"), start].map(without_comments).join("\n");
+        let code = source
+            .replace("@PREAMBLE@", include_str!("../shell/preamble.sh"))
+            .replace("@CLAUDE@", include_str!("../shell/claude.sh"))
+            .replace("@RELAY@", relay)
+            .replace("@IN_PLACE@", in_place);
         let cue_ends: Vec<String> = CUES.iter().map(|cue| format!("*{cue}[!a-z]*")).collect();
-        format!("# The bash-diet preamble, printed by `bash-diet init {}`.\n{code}\n", self.name())
+        format!("{FIRST_LINE}{}\n{LAST_LINE}", without_comments(&code))
             .replace("@RELAY_HINTS@", &RELAY_HINTS.join("|"))
             .replace("@CUE_ENDS@", &cue_ends.join("|"))
             .replace("@CUES@", &CUES.join(" "))
@@ -59,12 +71,12 @@ impl Shell {
     }
 
     /// Its content: the preamble, then the user's own start-up file.
-    fn startup(self) -> String {
+    fn startup(self, binary: &Path) -> String {
         let source = match self {
             Shell::Bash => include_str!("../shell/env.bash"),
             Shell::Zsh => include_str!("../shell/env.zsh"),
         };
-        without_comments(source).replace("@PREAMBLE@", &quote(&self.installed_preamble())) + "\n"
+        self.complete(source, binary)
     }
 }
 
@@ -73,8 +85,14 @@ pub fn install(binary: &Path) -> io::Result<()> {
     files::create_private_dirs(&home::shell_dir())?;
     Shell::ALL.iter().try_for_each(|shell| {
         files::replace(&shell.installed_preamble(), shell.preamble(binary), 0o600)?;
-        files::replace(&shell.startup_file(), shell.startup(), 0o600)
+        files::replace(&shell.startup_file(), shell.startup(binary), 0o600)
     })
+}
+
+/// Whether the file holds a preamble, and nothing of the user's before or after it.
+pub fn is_all_ours(path: &Path) -> bool {
+    let is_marked = |text: Vec<u8>| text.starts_with(FIRST_LINE.as_bytes()) && text.ends_with(LAST_LINE.as_bytes());
+    path.is_file() && std::fs::read(path).is_ok_and(is_marked)
 }
 
 /// A shell parses every character on every call, indentation too.

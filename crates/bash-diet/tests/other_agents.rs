@@ -145,3 +145,31 @@ fn the_users_own_start_up_runs_once_behind_codexs_first_shell() {
         assert!(!text(&traced.args(["-x", "-c", "true"]).output().unwrap().stderr).contains("diet"));
     }
 }
+
+#[test]
+fn a_relayed_command_has_the_bash_env_that_it_would_have_without_us() {
+    let user = User::new();
+    succeed(&user, &["install", "codex"]);
+    let preamble = succeed(&user, &["init", "bash"]);
+    let mine = "mine() { echo mine; }\n";
+    user.write("home/alone", &preamble);
+    user.write("home/before", format!("{mine}{preamble}"));
+    user.write("home/after", format!("{preamble}{mine}"));
+    user.write("home/theirs", mine);
+    let installed = "../home/.claude/bash-diet/shell/env.bash";
+    for (bash_env, next, expected) in [
+        ("../home/alone", None, "unset\n"),
+        (installed, None, "unset\n"),
+        (installed, Some("../home/theirs"), "mine\n../home/theirs\n"),
+        ("../home/before", None, "mine\n../home/before\n"),
+        ("../home/after", None, "mine\n../home/after\n"),
+    ] {
+        let mut agent = user.command("bash");
+        agent.env("BASH_DIET_CAPTURE", "1").env("BASH_ENV", bash_env);
+        agent.envs(next.map(|next| ("BASH_DIET_NEXT_BASH_ENV", next)));
+        let line = format!("mine 2>&-; echo ${{BASH_ENV-unset}} $BASH_DIET_NEXT_BASH_ENV; {LONG}");
+        let result = text(&agent.args(["-c", &line]).output().unwrap().stdout);
+        assert!(result.starts_with(expected), "{bash_env}: {result:.200}");
+        assert_long_is_condensed(&result, 6_000);
+    }
+}

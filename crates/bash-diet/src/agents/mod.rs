@@ -5,7 +5,7 @@ pub mod claude;
 mod codex;
 pub mod gemini;
 pub mod opencode;
-mod startup;
+pub mod startup;
 mod user_file;
 
 use std::path::PathBuf;
@@ -27,7 +27,7 @@ pub enum Agent {
 }
 
 impl Agent {
-    /// The agent whose shell call we run in, by the variable that it sets. `choose.sh` reads the same ones.
+    /// The agent whose shell call we run in, by the variable that it sets. `preamble.sh` reads the same ones.
     pub fn from_env() -> Agent {
         let markers = [
             ("BASH_DIET_OPENCODE", Agent::Opencode),

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Context;
 
 use crate::cmd::doctor::{Findings, trial};
-use crate::preamble::Shell;
+use crate::preamble::{self, Shell};
 
 /// Where the user's own values go while ours stand in their place. The start-up files read on from there.
 pub const NEXT_BASH_ENV: &str = "BASH_DIET_NEXT_BASH_ENV";
@@ -20,6 +20,25 @@ pub fn bash_env() -> anyhow::Result<String> {
 /// Our value for `ZDOTDIR`.
 pub fn zdotdir() -> anyhow::Result<String> {
     as_text(&Shell::Zsh.startup_file().with_file_name("")).map(|folder| folder.trim_end_matches('/').to_owned())
+}
+
+/// Gives `BASH_ENV` the value that it would have without us. Shells below a relay have no use for the preamble, and
+/// parsing it would be a quarter of their start. `.zshenv` does the same for `ZDOTDIR`.
+///
+/// # Safety
+/// No other thread may be running.
+pub unsafe fn restore_bash_env() {
+    if !std::env::var_os("BASH_ENV").is_some_and(|file| preamble::is_all_ours(Path::new(&file))) {
+        return;
+    }
+    // SAFETY: the caller's promise.
+    unsafe {
+        match std::env::var_os(NEXT_BASH_ENV) {
+            Some(theirs) => std::env::set_var("BASH_ENV", theirs),
+            None => std::env::remove_var("BASH_ENV"),
+        }
+        std::env::remove_var(NEXT_BASH_ENV);
+    }
 }
 
 fn as_text(path: &Path) -> anyhow::Result<String> {

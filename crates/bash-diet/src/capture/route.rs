@@ -8,7 +8,7 @@ use condense::Command;
 use condense::mask::{CUES, may_list_secrets};
 
 use super::relay;
-use crate::agents::{Agent, claude, gemini};
+use crate::agents::{Agent, claude, gemini, startup};
 use crate::call::{Call, Way, shielded};
 
 /// `needs-relay LINE`: succeeds if capture in place cannot serve this line of Claude Code.
@@ -53,6 +53,8 @@ pub fn relay(args: &[OsString]) -> Option<ExitCode> {
     let line = std::env::var_os(relay::LINE_VARIABLE)?;
     let mut shell = shell.to_vec();
     *shell.iter_mut().skip_while(|word| *word != "-c").nth(1)? = line.clone();
+    // SAFETY: the first thread that we start is for a user's regex, in `describe`.
+    unsafe { startup::restore_bash_env() };
     Some(relay::run(&shell, shielded(|| describe(project, line)).flatten(), None))
 }
 

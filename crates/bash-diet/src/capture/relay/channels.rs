@@ -3,13 +3,15 @@
 //! They mirror the client's: one pipe for one descriptor, two for two, and a terminal for a terminal.
 
 use std::fs::File;
-use std::io::{self, IsTerminal, PipeReader, Read};
+use std::io::{self, IsTerminal, PipeReader};
 use std::os::fd::{AsFd, OwnedFd};
 use std::process::Command;
 use std::time::Instant;
 
+use rustix::buffer::spare_capacity;
 use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::fs::{Mode, OFlags};
+use rustix::io::Errno;
 use rustix::pty::{self, OpenptFlags};
 use rustix::termios::{self, LocalModes, OptionalActions, OutputModes};
 
@@ -45,7 +47,7 @@ impl Channels {
             command.stderr(writer);
         }
         command.stdout(writer);
-        Ok(Channels { readers, merged, is_terminal, mirrored: false, buffer: vec![0; CHUNK], bytes_read: 0 })
+        Ok(Channels { readers, merged, is_terminal, mirrored: false, buffer: Vec::with_capacity(CHUNK), bytes_read: 0 })
     }
 
     pub fn are_merged(&self) -> bool {
@@ -66,20 +68,21 @@ impl Channels {
         let files = self.readers.iter().map(|(_, reader)| reader.as_fd()).chain(signals.map(AsFd::as_fd));
         let mut polled: Vec<PollFd> = files.map(|file| PollFd::from_borrowed_fd(file, PollFlags::IN)).collect();
         let timeout = deadline.and_then(|end| Timespec::try_from(end.saturating_duration_since(Instant::now())).ok());
-        while rustix::event::poll(&mut polled, timeout.as_ref()) == Err(rustix::io::Errno::INTR) {}
+        while rustix::event::poll(&mut polled, timeout.as_ref()) == Err(Errno::INTR) {}
         let mut ready = polled.iter().map(|file| !file.revents().is_empty()).collect::<Vec<_>>().into_iter();
 
-        self.readers.retain_mut(|(stream, reader)| {
+        self.readers.retain(|(stream, reader)| {
             if ready.next() != Some(true) {
                 return true;
             }
-            match reader.read(&mut self.buffer) {
+            self.buffer.clear();
+            match rustix::io::read(reader, spare_capacity(&mut self.buffer)) {
                 Ok(count @ 1..) => {
                     self.bytes_read += count;
-                    output.accept(*stream, &self.buffer[..count]);
+                    output.accept(*stream, &self.buffer);
                     true
                 }
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => true,
+                Err(Errno::INTR) => true,
                 // A terminal reports its end as an error.
                 _ => false,
             }
