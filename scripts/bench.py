@@ -17,6 +17,7 @@ import sys
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -149,17 +150,22 @@ def everyday(bare: Shell, diet: Shell) -> Iterable[Row]:
 
 
 def relay(diet: Shell) -> Iterable[Row]:
-    preamble = diet.project / "preamble"
-    preamble.write_text(diet.client.diet("init", "bash"))
-    words = [diet.env["SHELL"], "-c", "echo hi"]
-    plain, wrapped, started = medians(
-        lambda: diet.start(words, piped=True),
-        lambda: diet.start([str(BINARY), "run", "--", *words], piped=True, CLAUDECODE=""),
-        lambda: diet.start(words, piped=True, CLAUDECODE="", BASH_ENV=str(preamble), BASH_DIET_CAPTURE="1"),
-    )
-    for way, ours in (("`bash-diet run`", wrapped), ("`BASH_ENV`", started)):
+    printed = diet.project / "preamble"
+    printed.write_text(diet.client.diet("init", "bash"))
+    installed = diet.client.home / ".claude/bash-diet/shell/env.bash"
+    echo = [diet.env["SHELL"], "-c", "echo hi"]
+    ways: dict[str, Callable[[list[str]], Run]] = {
+        "`bash-diet run`": lambda words: diet.start([str(BINARY), "run", "--", *words], piped=True, CLAUDECODE=""),
+        "`install gemini`": partial(
+            diet.start, piped=True, CLAUDECODE="", BASH_ENV=str(installed), GEMINI_CLI_IN_SHELL="1"
+        ),
+        "`init bash`": partial(diet.start, piped=True, CLAUDECODE="", BASH_ENV=str(printed), BASH_DIET_CAPTURE="1"),
+    }
+    plain, *times = medians(partial(diet.start, echo, piped=True), *(partial(start, echo) for start in ways.values()))
+    for (way, start), ours in zip(ways.items(), times, strict=True):
+        is_relayed = b"[full output: " in start([*echo[:2], "seq 20000"]).output
         result = f"{ours / plain:.2f} times {plain:.1f} ms"
-        yield f"The relay by {way}, small command", "3 times the bare shell", result, ours / plain <= 3
+        yield f"The relay by {way}, small command", "3 times the bare shell", result, is_relayed and ours / plain <= 3
 
 
 def huge(diet: Shell) -> Iterable[Row]:

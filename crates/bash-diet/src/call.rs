@@ -1,5 +1,6 @@
 //! One shell call of an agent. However its output was captured, it ends in [`Call::finish`].
 
+use std::cell::OnceCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 
@@ -35,6 +36,10 @@ pub struct Call {
     pub way: Way,
     /// The root of the agent's project; the command's folder where the agent names none.
     pub project: PathBuf,
+    /// The repository that holds it, under which the ledger keeps this call.
+    pub repository: PathBuf,
+    /// What the client's own settings allow a result, once they have been read.
+    pub configured_limit: OnceCell<usize>,
     pub logs: LogStore,
     /// None when the settings file is broken, which leaves output raw.
     pub settings: Option<Settings>,
@@ -58,7 +63,8 @@ impl Call {
     pub fn new(command: Command, agent: Agent, way: Way, cwd: PathBuf, project: Option<PathBuf>) -> Call {
         let mut options = Options { cwd: cwd.to_str().map(str::to_owned), ..Options::default() };
         let project = project.filter(|root| root.is_absolute()).unwrap_or_else(|| cwd.clone());
-        options.regroup_only = ledger::backed_off(&project, way);
+        let repository = ledger::project::of(&project);
+        options.regroup_only = ledger::backed_off(&repository, way);
         let settings = Settings::load().ok();
         // `doctor` tries the set-up, whatever the user has chosen.
         let is_trial = std::env::var_os(ledger::TRIAL).is_some();
@@ -71,7 +77,8 @@ impl Call {
             Some(settings) if !settings.enabled => Some("bash-diet is off"),
             Some(settings) => settings.is_excluded(&command).then_some("the command is excluded"),
         };
-        Call { command, agent, way, project, logs: LogStore::new(agent), settings, options, switched_off }
+        let (configured_limit, logs) = (OnceCell::new(), LogStore::new(agent));
+        Call { command, agent, way, project, repository, configured_limit, logs, settings, options, switched_off }
     }
 
     /// Whether this call's output is to be handed over whole, whatever it turns out to be. It may still be masked.

@@ -67,7 +67,7 @@ fn small_commands_end_exactly_as_they_do_without_us() {
         &["-c", "trap 'echo mine' EXIT; exec echo replaced"],
         &["-c", "echo \"$0:$1:$2\"", "name", "a b", ""],
         &["-e", "-o", "pipefail", "-c", "false | true; echo unreached"],
-        &["-aCu", "-c", "A=1; printenv A; : >> x; : > x; echo $unset"],
+        &["-aCu", "-c", "A=1; printenv A; : >| x; : > x; echo $unset"],
         &["-l", "-o", "pipefail", "-o", "noglob", "-c", "false | true; echo $? /*; shopt login_shell 2>&-"],
         &["-x", "-c", "echo traced"],
         &["-c", "printf 'slow '; sleep 1.2; echo line; echo err >&2"],

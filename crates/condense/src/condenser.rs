@@ -4,7 +4,7 @@ use crate::draft::Draft;
 use crate::reader::Reader;
 use crate::rules::{Application, Ruled};
 use crate::text::pager::Pager;
-use crate::{Command, Condensed, Delivery, LOG_LINE_START, Options, SMALL_OUTPUT, log_line};
+use crate::{Command, Condensed, Delivery, Options, SMALL_OUTPUT, is_result, log_line};
 
 const MIN_SAVED_BYTES: usize = 40;
 const MIN_SAVED_PERCENT: usize = 5;
@@ -57,7 +57,7 @@ impl Condenser {
         let (raw_bytes, fits_client) = (self.raw_bytes, self.raw_bytes <= delivery.limits.whole);
         if self.is_image
             || self.reader.is_at_start() && is_image(last_page)
-            || fits_client && (self.reader.command.overrules_rules() || is_our_result(last_page))
+            || fits_client && (self.reader.command.overrules_rules() || is_result(last_page))
         {
             return None;
         }
@@ -76,7 +76,7 @@ impl Condenser {
             || self.reader.command.wants_raw()
             || self.is_image
             || self.reader.is_at_start() && is_image(last_page)
-            || fits_client && (is_exact || is_our_result(last_page))
+            || fits_client && (is_exact || is_result(last_page))
         {
             return None;
         }
@@ -118,9 +118,4 @@ fn regroup(earlier: &Reader, output: &[u8], delivery: &Delivery) -> Option<Conde
 /// The client shows the model a picture for output that is one data URI.
 fn is_image(first_page: &[u8]) -> bool {
     first_page.trim_ascii_start().starts_with(b"data:image/")
-}
-
-fn is_our_result(output: &[u8]) -> bool {
-    let last_line = output.trim_ascii_end().rsplit(|byte| *byte == b'\n').next().unwrap_or_default();
-    last_line.starts_with(LOG_LINE_START.as_bytes()) && last_line.ends_with(b".log]")
 }

@@ -3,7 +3,7 @@
 use crate::page::{Fate, Rank};
 use crate::reader::Reader;
 use crate::rules::Application;
-use crate::text::pager::{PAGE_BYTES, Pager};
+use crate::text::pager::{PAGE_BYTES, each_page};
 use crate::{Command, Options, recognisers};
 
 /// A run of log lines with one owner and one fate.
@@ -17,6 +17,16 @@ pub struct Claim {
     pub fate: &'static str,
 }
 
+impl Claim {
+    /// Adds the next line to `claims`.
+    pub(crate) fn extend(claims: &mut Vec<Self>, number: u64, owner: &str, fate: &'static str) {
+        match claims.last_mut() {
+            Some(claim) if claim.owner == owner && claim.fate == fate => claim.last = number,
+            _ => claims.push(Self { first: number, last: number, owner: owner.to_owned(), fate }),
+        }
+    }
+}
+
 /// Which rule or recogniser takes which lines. A fold, and the rules on when a result stands, come after this.
 pub fn explain(command: &Command, options: &Options, output: &[u8]) -> Vec<Claim> {
     if let Some(claims) = explain_rule(command, options, output) {
@@ -24,7 +34,7 @@ pub fn explain(command: &Command, options: &Options, output: &[u8]) -> Vec<Claim
     }
     let mut claims: Vec<Claim> = Vec::new();
     let mut reader = Reader::new(command, options);
-    let mut read = |bytes: &[u8], is_last| {
+    each_page(output, |bytes, is_last| {
         let mut marks = Vec::new();
         reader.read(bytes, is_last, true, |stream, page| {
             marks
@@ -39,24 +49,15 @@ pub fn explain(command: &Command, options: &Options, output: &[u8]) -> Vec<Claim
                 Fate::Merged => "regrouped",
                 Fate::Noise => "left out",
             };
-            match claims.last_mut() {
-                Some(claim) if claim.owner == owner && claim.fate == fate => claim.last = number,
-                _ => claims.push(Claim { first: number, last: number, owner: owner.to_owned(), fate }),
-            }
+            Claim::extend(&mut claims, number, owner, fate);
         }
-    };
-    let mut pager = Pager::default();
-    pager.push(output, |page| read(page, false));
-    let last_page = pager.finish(|page| read(page, false));
-    read(&last_page, true);
+    });
     claims
 }
 
 fn explain_rule(command: &Command, options: &Options, output: &[u8]) -> Option<Vec<Claim>> {
-    let (mut rule, mut pager) = (Application::new(command, &options.rules)?.traced(), Pager::default());
-    pager.push(output, |page| rule.add_page(page));
-    let last_page = pager.finish(|page| rule.add_page(page));
-    rule.add_page(&last_page);
+    let mut rule = Application::new(command, &options.rules)?.traced();
+    each_page(output, |page, _| rule.add_page(page));
     rule.into_claims()
 }
 

@@ -25,6 +25,9 @@ pub use recognisers::family;
 /// Output shorter than this many bytes is changed only by a user's rule.
 pub const SMALL_OUTPUT: usize = 500;
 
+/// What one more model turn costs, in output. Content that the client would deliver is cut only to save this much.
+pub const TURN_BYTES: usize = 6_000;
+
 /// What the generic passes are credited as: cuts in output that no recogniser claims, and lossless cleaning.
 pub const FOLD: &str = "fold";
 pub const REGROUP: &str = "regroup";
@@ -35,6 +38,12 @@ pub const LOG_LINE_START: &str = "[full output: ";
 /// That last line, for the log at `path`.
 pub fn log_line(path: impl std::fmt::Display) -> String {
     format!("{LOG_LINE_START}{path}]\n")
+}
+
+/// Whether `output` is a result of ours that names its log.
+pub fn is_result(output: &[u8]) -> bool {
+    let last_line = output.trim_ascii_end().rsplit(|byte| *byte == b'\n').next().unwrap_or_default();
+    last_line.starts_with(LOG_LINE_START.as_bytes()) && last_line.ends_with(b".log]")
 }
 
 /// Sizes in bytes that a result must respect.

@@ -55,12 +55,12 @@ pub struct Addition {
     pub text: String,
     pub rank: Rank,
     pub owner: Owner,
-    pub place: Place,
+    pub group: Group,
 }
 
 /// The file or folder that a row belongs to.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Place {
+pub struct Group {
     /// Said once above the rows that share it, and again after a gap. Of several lines, only those that change are.
     pub heading: Option<Rc<str>>,
     /// The path under which the row is counted if it is left out, and how many rows it stands for.
@@ -114,6 +114,11 @@ impl<'a> Page<'a> {
         self.lines.get(index).copied().unwrap_or("")
     }
 
+    /// The line above `index`, or an empty one at the top.
+    pub fn above(&self, index: usize) -> &'a str {
+        self.line(index.wrapping_sub(1))
+    }
+
     pub fn fate(&self, index: usize) -> Fate {
         self.marks[index].get().0
     }
@@ -131,6 +136,35 @@ impl<'a> Page<'a> {
         self.open_in(0..self.len())
     }
 
+    /// The indexes of the open lines in `range` that pass `test`.
+    pub fn find_in(&self, range: Range<usize>, test: impl Fn(&'a str) -> bool) -> Vec<usize> {
+        self.open_in(range).filter(|(_, line)| test(line)).map(|(index, _)| index).collect()
+    }
+
+    pub fn find(&self, test: impl Fn(&'a str) -> bool) -> Vec<usize> {
+        self.find_in(0..self.len(), test)
+    }
+
+    /// Each longest run of open lines that `belong`.
+    pub fn runs(&self, belongs: impl Fn(&'a str) -> bool) -> impl Iterator<Item = Range<usize>> {
+        let mut end = 0;
+        std::iter::from_fn(move || {
+            let (start, _) = self.open_in(end..self.len()).find(|(_, line)| belongs(line))?;
+            end = self.end_of(start + 1, &belongs);
+            Some(start..end)
+        })
+    }
+
+    /// The page cut at each line that `ends` a run of a tool: the lines before it, and its index. The last section
+    /// has no such line, and may be empty.
+    pub fn sections(&self, ends: impl Fn(&'a str) -> bool) -> impl Iterator<Item = (Range<usize>, Option<usize>)> {
+        let mut start = 0;
+        self.find(ends).into_iter().map(Some).chain([None]).map(move |verdict| {
+            let end = verdict.unwrap_or(self.len());
+            (std::mem::replace(&mut start, end + 1)..end, verdict)
+        })
+    }
+
     /// The first index from `start` on whose line is claimed or fails `belongs`: the end of a block.
     pub fn end_of(&self, start: usize, mut belongs: impl FnMut(&'a str) -> bool) -> usize {
         (start..self.len()).find(|index| !self.is_open(*index) || !belongs(self.lines[*index])).unwrap_or(self.len())
@@ -146,38 +180,51 @@ impl<'a> Page<'a> {
         self.mark(index, Fate::Kept(rank));
     }
 
-    pub fn keep_all(&self, range: Range<usize>, rank: Rank) {
-        range.for_each(|index| self.keep(index, rank));
+    pub fn keep_all(&self, indexes: impl IntoIterator<Item = usize>, rank: Rank) {
+        indexes.into_iter().for_each(|index| self.keep(index, rank));
     }
 
     pub fn merge(&self, index: usize) {
         self.mark(index, Fate::Merged);
     }
 
+    pub fn merge_all(&self, indexes: impl IntoIterator<Item = usize>) {
+        indexes.into_iter().for_each(|index| self.merge(index));
+    }
+
     pub fn noise(&self, index: usize) {
         self.mark(index, Fate::Noise);
     }
 
-    pub fn noise_all(&self, range: Range<usize>) {
-        range.for_each(|index| self.noise(index));
+    pub fn noise_all(&self, indexes: impl IntoIterator<Item = usize>) {
+        indexes.into_iter().for_each(|index| self.noise(index));
     }
 
     pub fn rewrite(&self, index: usize, text: impl Into<String>, rank: Rank) {
-        self.replace(index, Fate::Merged, text.into(), rank, Place::default());
+        self.replace(index, Fate::Merged, text.into(), rank, Group::default());
     }
 
     pub fn shorten(&self, index: usize, text: impl Into<String>, rank: Rank) {
-        self.replace(index, Fate::Noise, text.into(), rank, Place::default());
+        self.replace(index, Fate::Noise, text.into(), rank, Group::default());
     }
 
     /// Rewrites a line as a row of a listing.
-    pub fn row(&self, index: usize, text: impl Into<String>, place: Place) {
-        self.replace(index, Fate::Merged, text.into(), Rank::Row, place);
+    pub fn row(&self, index: usize, text: impl Into<String>, group: Group) {
+        self.replace(index, Fate::Merged, text.into(), Rank::Row, group);
     }
 
     /// Says the tool's own words, taken from merged lines, ahead of the line at `before`, which may be `len()`.
     pub fn insert(&self, before: usize, text: impl Into<String>, rank: Rank) {
-        self.add(before, text.into(), rank, Place::default());
+        self.add(before, text.into(), rank, Group::default());
+    }
+
+    /// Inserts `texts` evenly over the `lines` that they replace, so that a gap among them points near the right part
+    /// of the log.
+    pub fn spread(&self, lines: Range<usize>, texts: impl ExactSizeIterator<Item = (String, Rank)>) {
+        let count = texts.len();
+        for (at, (text, rank)) in texts.enumerate() {
+            self.insert(lines.start + at * lines.len() / count, text, rank);
+        }
     }
 
     /// Says a count of ours, in square brackets, ahead of the line at `before`. A note is never a verdict.
@@ -185,18 +232,18 @@ impl<'a> Page<'a> {
         self.insert(before, format!("[{}]", text.as_ref()), Rank::Name);
     }
 
-    fn replace(&self, index: usize, fate: Fate, text: String, rank: Rank, place: Place) {
-        if self.lines.get(index) == Some(&text.as_str()) && place == Place::default() {
+    fn replace(&self, index: usize, fate: Fate, text: String, rank: Rank, group: Group) {
+        if self.lines.get(index) == Some(&text.as_str()) && group == Group::default() {
             self.keep(index, rank);
         } else if self.is_open(index) {
             self.mark(index, fate);
-            self.add(index, text, rank, place);
+            self.add(index, text, rank, group);
         }
     }
 
-    fn add(&self, before: usize, text: String, rank: Rank, place: Place) {
+    fn add(&self, before: usize, text: String, rank: Rank, group: Group) {
         let owner = self.turn.get().owner;
-        self.additions.borrow_mut().push(Addition { before: before.min(self.len()), text, rank, owner, place });
+        self.additions.borrow_mut().push(Addition { before: before.min(self.len()), text, rank, owner, group });
     }
 
     fn mark(&self, index: usize, fate: Fate) {

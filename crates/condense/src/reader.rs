@@ -1,11 +1,10 @@
 //! Takes one page from bytes to marked lines: cleans it, separates its streams and wakes the recognisers.
 
-use memchr::memmem;
-
 use crate::Options;
 use crate::command::Command;
 use crate::page::{Owner, Page};
 use crate::recognisers::{self, Recogniser};
+use crate::text::cues::Haystack;
 use crate::text::streams::{self, Stream};
 use crate::text::{self, terminal};
 
@@ -73,11 +72,9 @@ impl Reader {
             offer(owner, recogniser);
         }
 
-        let mut open_text = String::from("\n");
-        page.open().for_each(|(_, line)| open_text.extend([line, "\n"]));
+        let open_text = Haystack::new(page.open().map(|(_, line)| line));
         for (owner, recogniser) in registry().filter(|(owner, _)| !self.awake.contains(owner)) {
-            let is_cued = |cue: &&str| memmem::find(open_text.as_bytes(), cue.as_bytes()).is_some();
-            if self.command.runs(recogniser.programs) || recogniser.cues.iter().any(is_cued) {
+            if self.command.runs(recogniser.programs) || recogniser.cues.iter().any(|cue| open_text.contains(cue)) {
                 offer(owner, recogniser);
             }
         }

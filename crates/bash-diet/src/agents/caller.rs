@@ -3,10 +3,10 @@
 use std::process::Command;
 
 use super::Agent;
+use crate::store::home::is_set;
 
 /// The variables can be unset on the way, so the processes above us are asked too.
 pub fn is_an_agent() -> bool {
-    let is_set = |variable: &str| std::env::var_os(variable).is_some_and(|value| !value.is_empty());
     Agent::from_env() != Agent::Unknown || is_set("BASH_DIET_CALL") || is_set("BASH_DIET_RELAY") || is_below_a_capture()
 }
 

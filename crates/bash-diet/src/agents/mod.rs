@@ -12,6 +12,7 @@ use std::path::PathBuf;
 
 use crate::call::Call;
 use crate::cmd::doctor::Findings;
+use crate::store::home::is_set;
 use crate::store::installed::Installed;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -35,7 +36,7 @@ impl Agent {
             ("GEMINI_CLI_IN_SHELL", Agent::Gemini),
             ("CLAUDECODE", Agent::Claude),
         ];
-        let is_set = |marker: &str| std::env::var_os(marker).is_some_and(|value| !value.is_empty());
+
         markers.into_iter().find(|(marker, _)| is_set(marker)).map_or(Agent::Unknown, |(_, agent)| agent)
     }
 
@@ -99,7 +100,7 @@ impl Agent {
     pub fn delivers_whole(self, call: &Call, status: i32, head: &[u8]) -> usize {
         match self {
             Agent::Claude => claude::limits::delivers_whole(call, status),
-            Agent::Codex => codex::delivers_whole(),
+            Agent::Codex => *call.configured_limit.get_or_init(codex::delivers_whole),
             Agent::Gemini => 40_000,
             // It also stops at 2,000 lines.
             Agent::Opencode => memchr::memchr_iter(b'\n', head).nth(1_998).map_or(51_200, |end| end.min(51_200)),

@@ -5,7 +5,7 @@ use std::io::IsTerminal;
 use std::process::ExitCode;
 
 use condense::Command;
-use condense::mask::{CUES, may_list_secrets};
+use condense::mask::{has_cue, may_list_secrets};
 
 use super::relay;
 use crate::agents::{Agent, claude, gemini, startup};
@@ -24,7 +24,7 @@ pub fn needs_relay(args: &[OsString]) -> Option<ExitCode> {
 /// Whether the command may list secrets, or would print our trap through `set -v`. Both take one of the masker's
 /// cues, so a long command without any is not parsed.
 fn reveals_too_much(line: &str) -> bool {
-    if !line.split(|c: char| !c.is_ascii_alphabetic()).any(|word| CUES.contains(&word)) {
+    if !has_cue(line) {
         return false;
     }
     let command = Command::parse(line);

@@ -7,9 +7,9 @@ use condense::rules::Exclude;
 
 use crate::ledger::{project, session};
 use crate::report::figures::count;
+use crate::report::page::printable;
 use crate::rules::{self, State};
 use crate::store::home;
-use crate::store::notices::printable;
 use crate::store::settings::Settings;
 
 #[derive(clap::Args)]

@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use crate::call::Call;
 use crate::recording::{Recording, Stream};
 use crate::report::figures::grouped;
+use crate::report::page::printable;
 use crate::rules::{self, State};
-use crate::store::notices::printable;
 
 const SAMPLE_CHARS: usize = 60;
 

@@ -6,9 +6,10 @@ use anyhow::{bail, ensure};
 
 use crate::agents::caller;
 use crate::report::figures::count;
+use crate::report::page::printable;
 use crate::rules::trust::Trusted;
 use crate::rules::{self, Source, State};
-use crate::store::notices::{self, printable};
+use crate::store::notices;
 
 const SCHEMA: &str = include_str!("../../schema/filters.schema.json");
 

@@ -49,9 +49,9 @@ struct Size {
     chars: u64,
 }
 
-/// The recognisers that may only regroup in a call made in `folder`.
-pub fn backed_off(folder: &Path, way: Way) -> Vec<String> {
-    if is_counted(way) { backoff::names(&project::of(folder)) } else { Vec::new() }
+/// The recognisers that may only regroup in this repository.
+pub fn backed_off(repository: &Path, way: Way) -> Vec<String> {
+    if is_counted(way) { backoff::names(repository) } else { Vec::new() }
 }
 
 /// Records a call whose output we have seen, if it was condensed or went back to an earlier result.
@@ -121,7 +121,7 @@ fn tell(call: &Call, notice: impl FnOnce() -> Option<Notice>) {
 
 fn origin(call: &Call) -> Origin {
     let session = session::from_env(call.agent).unwrap_or_default();
-    Origin { time: now(), session, project: project::of(&call.project) }
+    Origin { time: now(), session, project: call.repository.clone() }
 }
 
 fn revisit(call: &Call, read_back: impl FnOnce() -> Option<u64>) -> Option<Notice> {

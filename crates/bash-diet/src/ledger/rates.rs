@@ -7,7 +7,7 @@ use super::state::State;
 
 /// Both come from public transcripts, and stand until the user's own say more.
 const CHARS_PER_TOKEN: f64 = 2.4;
-const TURN_CHARS: u64 = 6_000;
+const TURN_CHARS: u64 = condense::TURN_BYTES as u64;
 
 /// What the user's transcripts showed when they were last sampled.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]

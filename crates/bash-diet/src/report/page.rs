@@ -20,8 +20,7 @@ pub struct Page {
 
 impl Page {
     pub fn new() -> Page {
-        let declined = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty())
-            || std::env::var_os("TERM").is_some_and(|name| name == "dumb");
+        let declined = home::is_set("NO_COLOR") || std::env::var_os("TERM").is_some_and(|name| name == "dumb");
         Page { text: String::new(), has_colour: io::stdout().is_terminal() && !declined }
     }
 
@@ -126,8 +125,10 @@ pub fn path(path: &Path) -> String {
     path.strip_prefix(home::user()).map_or(path.to_owned(), |rest| Path::new("~").join(rest)).display().to_string()
 }
 
-fn printable(text: &str) -> String {
-    text.replace(char::is_control, "\u{fffd}")
+/// Text from a file or a command, made unable to move the cursor or to reorder what stands around it.
+pub fn printable(text: &str) -> String {
+    let is_control = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    text.chars().map(|c| if is_control(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
 }
 
 /// Leaves out the middle, since paths differ at their end and commands at their start.

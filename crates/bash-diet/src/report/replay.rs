@@ -147,7 +147,7 @@ fn unchanged(owner: &str) -> Verdict {
 
 fn judge(call: &Call, status: i32, delivered: &str, transcript: &Transcript) -> Verdict {
     let saved = saved_output(delivered, transcript);
-    if delivered.trim_end().ends_with(".log]") && delivered.contains(condense::LOG_LINE_START) {
+    if condense::is_result(delivered.as_bytes()) {
         return unchanged(CONDENSED);
     } else if call.command.wants_raw() || call.settings.as_ref().is_some_and(|it| it.is_excluded(&call.command)) {
         return unchanged(EXCLUDED);

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use super::settings::Settings;
 use super::{files, home};
+use crate::report::page::printable;
 use crate::rules::{self, sha256};
 
 /// A file of a thousand mistakes must not fill the screen.
@@ -62,10 +63,4 @@ pub fn take(project: &Path) -> Option<String> {
     }
     let lines: Vec<String> = texts.iter().map(|text| format!("bash-diet: {}", printable(text))).collect();
     (!lines.is_empty()).then(|| lines.join("\n"))
-}
-
-/// Text from a file, made unable to move the cursor or to reorder what stands around it.
-pub fn printable(text: &str) -> String {
-    let is_control = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    text.chars().map(|c| if is_control(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
 }

@@ -1,6 +1,7 @@
 //! The vetoes: command lines whose output the agent wants exact, or has already chosen line by line.
 
 use super::{Command, Pipeline, Program};
+use crate::text::scan::is_among;
 
 const GREPS: &[&str] = &["grep", "egrep", "fgrep", "ggrep", "rg", "ag", "ugrep", "zgrep"];
 /// Filters after which a file's lines, or grep's, are still recognisably those lines.
@@ -54,7 +55,7 @@ impl Command {
         origins.next().filter(|_| origins.next().is_none())
     }
 
-    fn visible(&self) -> impl Iterator<Item = &Pipeline> {
+    pub(crate) fn visible(&self) -> impl Iterator<Item = &Pipeline> {
         self.pipelines.iter().filter(|pipeline| !pipeline.redirected)
     }
 }
@@ -91,7 +92,7 @@ impl Program {
     }
 
     fn reshapes(&self) -> bool {
-        RESHAPERS.split(' ').any(|name| name == self.name)
+        is_among(RESHAPERS, &self.name)
     }
 
     fn reads_file(&self) -> bool {

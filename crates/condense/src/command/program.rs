@@ -1,5 +1,7 @@
 //! One simple command, seen past its assignments, wrappers and runners.
 
+use crate::text::scan::is_among;
+
 /// Something that only starts the program after it.
 struct Starter {
     words: &'static [&'static str],
@@ -123,7 +125,7 @@ impl Program {
 
     /// Whether it only prepares or labels the work of other programs.
     pub fn is_glue(&self) -> bool {
-        GLUE.split(' ').any(|name| name == self.name)
+        is_among(GLUE, &self.name)
     }
 
     /// Whether an assignment, a wrapper or a runner stands before it.
@@ -144,7 +146,7 @@ impl Program {
         let is_word =
             |text: &str| (1..=24).contains(&text.len()) && text.bytes().all(|b| b.is_ascii_lowercase() || b == b'-');
         let subcommand = self.subcommand();
-        match WITH_SUBCOMMANDS.split(' ').any(|name| name == self.name) && is_word(subcommand) {
+        match is_among(WITH_SUBCOMMANDS, &self.name) && is_word(subcommand) {
             true => format!("{} {subcommand}", self.name),
             false => self.name.clone(),
         }

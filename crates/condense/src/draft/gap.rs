@@ -35,7 +35,7 @@ impl Gap {
         let (first, last) = match item {
             Item::Line(entry) => {
                 self.has_rows |= entry.rank == Rank::Row;
-                let rows = entry.place.tally.map_or(1, |(path, rows)| {
+                let rows = entry.group.tally.map_or(1, |(path, rows)| {
                     self.count(&path, rows);
                     rows as u64
                 });

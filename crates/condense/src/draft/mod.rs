@@ -12,14 +12,12 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use self::gap::Gap;
-use crate::page::{Fate, Owner, Page, Place, Rank};
+use crate::page::{Fate, Group, Owner, Page, Rank};
 use crate::reader::Reader;
 use crate::text::scan::is_blank;
 use crate::text::streams::{Label, STAMP_BYTES, Stream};
-use crate::{Condensed, Delivery, FOLD, Options, REGROUP, recognisers};
+use crate::{Condensed, Delivery, FOLD, Options, REGROUP, TURN_BYTES, recognisers};
 
-/// Content that the client would deliver is cut only if that saves this much: the price of one more model turn.
-const TURN_BYTES: usize = 6_000;
 /// A draft that grows past this is thinned, which keeps memory flat.
 const MAX_HELD_BYTES: usize = 4 << 20;
 
@@ -35,7 +33,7 @@ struct Entry {
     is_verbatim: bool,
     owner: Option<Owner>,
     label: Rc<Label>,
-    place: Place,
+    group: Group,
 }
 
 #[derive(Clone, Debug)]
@@ -128,7 +126,7 @@ impl Draft {
         let label = Rc::new(stream.label.clone());
         let mut saved = vec![0; recognisers::all().count()];
         let mut additions = page.take_additions().into_iter().peekable();
-        let entry = |index: usize, text, rank, owner, place| {
+        let entry = |index: usize, text, rank, owner, group| {
             let number = stream.lines.get(index).or(stream.lines.last()).map_or(0, |line| line.number);
             Entry {
                 text,
@@ -139,13 +137,13 @@ impl Draft {
                 is_verbatim: false,
                 owner,
                 label: label.clone(),
-                place,
+                group,
             }
         };
         for index in 0..=page.len() {
             while let Some(added) = additions.next_if(|added| added.before == index) {
                 saved[usize::from(added.owner)] -= added.text.len() as isize + 1;
-                entries.push(entry(index, added.text, added.rank, Some(added.owner), added.place));
+                entries.push(entry(index, added.text, added.rank, Some(added.owner), added.group));
             }
             let Some(line) = stream.lines.get(index) else { break };
             let (rank, owner) = match page.fate(index) {
@@ -165,7 +163,7 @@ impl Draft {
                 Rank::Content | Rank::Row => [line.text, if line.crlf { "\r" } else { "" }].concat(),
                 _ => line.text.trim_end().to_owned(),
             };
-            entries.push(Entry { is_verbatim: true, ..entry(index, text, rank, owner, Place::default()) });
+            entries.push(Entry { is_verbatim: true, ..entry(index, text, rank, owner, Group::default()) });
         }
         if stream.lost_stamps {
             *self.saved_by.entry(recognisers::CI_LOGS).or_default() +=

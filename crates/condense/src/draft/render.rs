@@ -44,13 +44,8 @@ pub fn render(items: &[Item]) -> String {
         };
         let mut heading = "";
         for entry in run.iter().filter_map(Item::entry) {
-            let above = std::mem::replace(&mut heading, entry.place.heading.as_deref().unwrap_or(""));
-            new_lines(above, heading).for_each(|line| {
-                out.extend([
-                    &margin, line, "
-",
-                ])
-            });
+            let above = std::mem::replace(&mut heading, entry.group.heading.as_deref().unwrap_or(""));
+            new_lines(above, heading).for_each(|line| out.extend([&margin, line, "\n"]));
             write_entry(&mut out, entry, &margin);
         }
     }

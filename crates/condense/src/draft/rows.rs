@@ -13,7 +13,7 @@ fn sizes<'a>(items: &'a [Item]) -> Vec<(usize, usize)> {
     let mut heading = "";
     let rows = items.iter().enumerate().filter_map(|(index, item)| Some((index, item.entry()?)));
     let size = |(index, row): (usize, &'a Entry)| {
-        let above = std::mem::replace(&mut heading, row.place.heading.as_deref().unwrap_or(""));
+        let above = std::mem::replace(&mut heading, row.group.heading.as_deref().unwrap_or(""));
         (index, row.text.len() + 1 + render::new_lines(above, heading).map(|line| line.len() + 1).sum::<usize>())
     };
     rows.filter(|(_, entry)| entry.rank == Rank::Row).map(size).collect()

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::{Draft, Entry, Item, MAX_HELD_BYTES, render};
-use crate::page::{Place, Rank};
+use crate::page::{Group, Rank};
 use crate::{Condensed, Delivery, Limits, Options};
 
 impl Draft {
@@ -42,6 +42,6 @@ impl Draft {
 
 fn entry(text: String, number: u64, rank: Rank) -> Entry {
     let is_verbatim = rank == Rank::Content;
-    let (owner, label, place) = (None, Rc::default(), Place::default());
-    Entry { text, rank, first: number, last: number, times: 1, is_verbatim, owner, label, place }
+    let (owner, label, group) = (None, Rc::default(), Group::default());
+    Entry { text, rank, first: number, last: number, times: 1, is_verbatim, owner, label, group }
 }

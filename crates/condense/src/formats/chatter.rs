@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use crate::formats::diagnostic::Place;
 use crate::page::{Fate, Page, Rank};
-use crate::text::scan::{contains_any, counted, fits, fits_any, has_alarm, is_blank};
+use crate::text::scan::{consists_of, contains_any, counted, fits, fits_any, has_alarm, is_blank};
 
 /// Lines are joined up to about this size.
 const LIST_BYTES: usize = 400;
@@ -86,14 +86,19 @@ fn join(page: &Page, start: usize, prefix: &str) {
         let items: Vec<&str> =
             page.lines[start..end].iter().map(|line| line[prefix.len()..].trim_end_matches(" ...").trim()).collect();
         page.rewrite(start, format!("{prefix}{}", items.join(", ")), Rank::Cause);
-        (start..end).for_each(|index| page.merge(index));
+        page.merge_all(start..end);
     }
 }
 
 /// Leaves out the lines at `indexes`, and says how many of `noun` they were where the last one stood.
 pub fn leave_out(page: &Page, indexes: &[usize], noun: &str) {
     indexes.last().inspect(|last| page.note(**last, format!("{} left out", counted(indexes.len(), noun))));
-    indexes.iter().for_each(|index| page.noise(*index));
+    page.noise_all(indexes.iter().copied());
+}
+
+/// Likewise for all but the last, which shows what the others said.
+pub fn leave_out_earlier(page: &Page, indexes: &[usize], noun: &str) {
+    leave_out(page, &indexes[..indexes.len().saturating_sub(1)], noun);
 }
 
 /// For tools that report each change of state. `state` gives a line's subject, and whether its state is a passing
@@ -129,7 +134,7 @@ pub fn drop_update_notices(page: &Page) {
 
 /// Takes the rules and padding out of tables drawn with `|` or box characters.
 pub fn strip_rulings(page: &Page) {
-    let is_rule = |line: &str| line.len() > 8 && line.trim().chars().all(|c| "┌┬┐├┼┤└┴┘─|+-".contains(c));
+    let is_rule = |line: &str| line.len() > 8 && consists_of(line.trim(), "┌┬┐├┼┤└┴┘─|+-");
     for (index, line) in page.open() {
         let follows_rule = index > 0 && page.fate(index - 1) == Fate::Merged;
         if is_rule(line) && line.starts_with(['┌', '├', '└', '|', '+']) {

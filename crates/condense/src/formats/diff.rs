@@ -46,6 +46,11 @@ pub fn keep_loose_lines(page: &Page) {
     }
 }
 
+/// Whether a diff could have this line, in a hunk or in a header.
+pub fn may_hold(line: &str) -> bool {
+    starts_with_any(line, &[" ", "+", "-", "@@", "\\", "diff --", "index "]) || starts_with_any(line, HEADER_FACTS)
+}
+
 /// The path in `a/PATH b/PATH`, unless the two differ.
 fn same_path(paths: &str) -> Option<&str> {
     let (old, new) = paths.split_at_checked(paths.len() / 2)?;

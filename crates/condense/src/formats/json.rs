@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use crate::page::{Page, Rank};
+use crate::text::scan::closing_quote;
 
 const MAX_DEPTH: usize = 100;
 /// A longer line ends after its next object, so that a fold has lines to choose from.
@@ -56,11 +57,8 @@ impl Document<'_> {
         if let Some(last) = lines.last_mut() {
             last.push_str(self.rest.trim_end());
         }
-        // Each line is placed about where it came from, so that a gap names the right part of the log.
-        for (number, line) in lines.iter().enumerate() {
-            page.insert(self.lines.start + number * self.lines.len() / lines.len(), line, Rank::Content);
-        }
-        self.lines.clone().for_each(|index| if left_something_out { page.noise(index) } else { page.merge(index) });
+        page.spread(self.lines.clone(), lines.into_iter().map(|line| (line, Rank::Content)));
+        if left_something_out { page.noise_all(self.lines.clone()) } else { page.merge_all(self.lines.clone()) }
     }
 }
 
@@ -156,13 +154,8 @@ impl<'a> Parser<'_, 'a> {
 
     fn scalar(&mut self) -> Option<&'a str> {
         let (index, text) = self.peek();
-        let length = if text.starts_with('"') {
-            let mut is_escaped = false;
-            2 + text.bytes().skip(1).position(|b| {
-                let ends = b == b'"' && !is_escaped;
-                is_escaped = b == b'\\' && !is_escaped;
-                ends
-            })?
+        let length = if let Some(string) = text.strip_prefix('"') {
+            2 + closing_quote(string)?
         } else {
             let word = text.split([',', ']', '}']).next()?.trim_end();
             let is_number = word.starts_with(|c: char| c == '-' || c.is_ascii_digit()) && word.parse::<f64>().is_ok();

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use crate::page::{Page, Place};
+use crate::page::{Group, Page};
 use crate::text::scan::common_folder;
 
 /// Names are joined into lines of about this size.
@@ -102,7 +102,7 @@ fn say_run(page: &Page, run: &[Listed], style: Style) {
             let Listed { index, before, after, .. } = &part[0];
             let tally = Some((Rc::from(if folder.is_empty() { "./" } else { folder }), part.len()));
             let text = format!("{indent}{before}{}{names}{after}", &folder[skipped..]);
-            page.row(*index, text, Place { heading: heading.clone(), tally });
+            page.row(*index, text, Group { heading: heading.clone(), tally });
             part.iter().for_each(|entry| page.merge(entry.index));
         }
     }

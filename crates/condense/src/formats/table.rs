@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::page::{Page, Place, Rank};
+use crate::page::{Group, Page, Rank};
 use crate::text::scan::squeeze;
 
 /// Only the columns in this many leading characters are looked for; the last cell takes the rest.
@@ -34,7 +34,7 @@ fn unpad(page: &Page, lines: Range<usize>) {
         cells.push(narrow(line[cuts[cuts.len() - 1]..].trim()));
         match index == lines.start {
             true => page.rewrite(index, cells.join("\t"), Rank::Name),
-            false => page.row(index, cells.join("\t"), Place::default()),
+            false => page.row(index, cells.join("\t"), Group::default()),
         }
     }
 }

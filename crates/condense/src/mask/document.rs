@@ -1,10 +1,11 @@
 //! JSON, YAML and `kubectl describe`, read line by line and without trust in their form: a grep or a head may have
 //! left any part of them.
 
-use super::names::{is_among, is_placeholder, is_secret, is_secret_name};
+use super::names::{is_placeholder, is_secret, is_secret_name};
 use super::sources::Plan;
 use super::values::is_complaint;
 use super::{Spans, span_of};
+use crate::text::scan::{closing_quote, is_among};
 
 /// In a reply that carries a secret, these hold it, whatever is in them.
 const PAYLOAD_KEYS: &str = "data stringdata value secretstring secretbinary plaintext keymaterial payload \
@@ -191,11 +192,5 @@ fn yaml_entry(text: &str) -> Option<(&str, &str)> {
 
 /// The content of a JSON string whose opening quote is behind, and what follows it.
 fn split_string(text: &str) -> (&str, &str) {
-    let mut is_escaped = false;
-    let end = text.bytes().position(|byte| {
-        let closes = byte == b'"' && !is_escaped;
-        is_escaped = byte == b'\\' && !is_escaped;
-        closes
-    });
-    end.map_or((text, &text[text.len()..]), |end| (&text[..end], &text[end + 1..]))
+    closing_quote(text).map_or((text, &text[text.len()..]), |end| (&text[..end], &text[end + 1..]))
 }

@@ -15,8 +15,8 @@ use std::ops::Range;
 
 use self::document::Document;
 use self::patterns::PrivateKeys;
-pub use self::sources::CUES;
 use self::sources::Plan;
+pub use self::sources::{CUES, has_cue};
 use self::values::Values;
 use self::variables::Variables;
 use crate::Command;

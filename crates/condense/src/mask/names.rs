@@ -1,5 +1,7 @@
 //! Whether a name says that its value is a credential.
 
+use crate::text::scan::is_among;
+
 /// A word that ends in one of these: `TOKEN`, `PGPASSWORD`, `authtoken`.
 const SURE_ENDINGS: &str = "token secret password passwd passphrase apikey accesskey secretkey privatekey masterkey \
     accountkey authkey requirepass sshpass pgpass dbpass";
@@ -58,10 +60,6 @@ pub fn is_path(value: &str) -> bool {
     };
     ["~/", "./", "../", "/home/", "/Users/", "/tmp/", "/var/", "/private/"].iter().any(|it| value.starts_with(it))
         || value.starts_with('/') && !value.contains(['+', '=']) && !value.split('/').any(is_random)
-}
-
-pub fn is_among(list: &str, word: &str) -> bool {
-    list.split(' ').any(|listed| listed == word)
 }
 
 fn secrecy(name: &str) -> Option<Secrecy> {

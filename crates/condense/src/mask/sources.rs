@@ -1,13 +1,18 @@
 //! Which commands list secrets, and what is known of the form in which they will arrive.
 
-use super::names::{is_among, is_secret_name, words};
+use super::names::{is_secret_name, words};
 use crate::command::{Command, Pipeline, Program};
+use crate::text::scan::is_among;
 
 /// A line that lists secrets has one of these as a word, so a shell pattern can rule out most lines.
 pub const CUES: &[&str] = &[
     "env", "printenv", "export", "set", "declare", "typeset", "readonly", "inspect", "compose", "kubectl", "oc", "aws",
     "gcloud", "az", "auth",
 ];
+
+pub fn has_cue(line: &str) -> bool {
+    line.split(|c: char| !c.is_ascii_alphabetic()).any(|word| CUES.contains(&word))
+}
 
 /// They run a command elsewhere, or with more variables.
 const CARRIERS: &str = "ssh docker podman nerdctl docker-compose kubectl oc heroku fly railway doppler dotenv direnv \
@@ -82,7 +87,7 @@ enum Source {
 impl Plan {
     pub fn for_command(command: &Command) -> Option<Self> {
         let line = command.line();
-        if command.wants_raw() || !line.split(|c: char| !c.is_ascii_alphabetic()).any(|word| CUES.contains(&word)) {
+        if command.wants_raw() || !has_cue(line) {
             return None;
         }
         let mut plan = Self { is_alone: true, ..Self::default() };

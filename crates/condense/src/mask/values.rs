@@ -1,9 +1,9 @@
 //! Output that is a secret and nothing else, with no name before it: `gh auth token`, `printenv API_KEY`.
 
-use super::names::{is_among, is_path, is_placeholder};
+use super::names::{is_path, is_placeholder};
 use super::sources::Plan;
 use super::{Spans, span_of};
-use crate::text::scan::{has_alarm, words};
+use crate::text::scan::{has_alarm, is_among, words};
 
 /// Words by which a tool's complaint differs from a passphrase.
 const PROSE: &str = "no not to the is are was you your please run use using try for with must found login logged such";

@@ -4,10 +4,11 @@ use std::collections::VecDeque;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::names::{is_among, is_path, is_secret, is_secret_name};
+use super::names::{is_path, is_secret, is_secret_name};
 use super::patterns::is_base64;
 use super::sources::Plan;
 use super::{Spans, span_of};
+use crate::text::scan::is_among;
 
 /// Shorter lines of a known secret are masked only where they follow its name.
 const MIN_KNOWN_LINE: usize = 8;

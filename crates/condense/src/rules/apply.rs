@@ -119,10 +119,7 @@ impl Application {
                 Some(("match_output", _)) => "replaced by the message of match_output",
                 _ => fate,
             };
-            match claims.last_mut() {
-                Some(claim) if claim.fate == fate => claim.last = number,
-                _ => claims.push(Claim { first: number, last: number, owner: owner.clone(), fate }),
-            }
+            Claim::extend(&mut claims, number, &owner, fate);
         }
         Some(claims)
     }

@@ -31,8 +31,7 @@ impl Rules {
         if self.is_empty() || command.wants_raw() {
             return Vec::new();
         }
-        let visible = command.pipelines().iter().filter(|pipeline| !pipeline.redirected);
-        let speakers: Arc<[Speaker]> = visible.filter_map(speaker).collect();
+        let speakers: Arc<[Speaker]> = command.visible().filter_map(speaker).collect();
         loop {
             let may_match = |rule: &&Arc<Rule>| {
                 let mut spellings = speakers.iter().flat_map(|speaker| &speaker.spellings);

@@ -3,6 +3,7 @@
 use super::choose::spellings;
 use super::{Deadline, Pattern, within};
 use crate::Command;
+use crate::text::scan::squeeze;
 
 /// The first words of a command, or a regex if it starts with `^` or `(?i)^`.
 #[derive(Clone, Debug)]
@@ -18,7 +19,7 @@ impl Exclude {
     pub fn new(text: &str) -> Self {
         Self(match text.trim_start_matches("(?i)").starts_with('^') {
             true => Kind::Regex(Pattern::new(text)),
-            false => Kind::Prefix(text.split_whitespace().collect::<Vec<_>>().join(" ")),
+            false => Kind::Prefix(squeeze(text)),
         })
     }
 

@@ -2,6 +2,7 @@
 
 use std::sync::OnceLock;
 
+use crate::text::scan::consists_of;
 use regress::{Match, Regex};
 
 /// The compiler recurses, and a stack overflow cannot be caught.
@@ -52,7 +53,7 @@ impl Pattern {
                 return Err(format!("it is longer than {MAX_BYTES} bytes"));
             }
             let leading = self.source.strip_prefix("(?").and_then(|rest| rest.split_once(')'));
-            let leading = leading.filter(|(flags, _)| !flags.is_empty() && flags.chars().all(|c| "imsu".contains(c)));
+            let leading = leading.filter(|(flags, _)| !flags.is_empty() && consists_of(flags, "imsu"));
             let (flags, body) = leading.unwrap_or(("", &self.source));
             Regex::with_flags(body, flags).map_err(|error| error.to_string())
         })

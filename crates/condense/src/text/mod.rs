@@ -1,5 +1,6 @@
 //! From bytes to the lines that recognisers read.
 
+pub mod cues;
 pub mod pager;
 pub mod scan;
 pub mod streams;

@@ -24,6 +24,8 @@ const ALARMS: &[&str] = &[
     "violat",
 ];
 
+const LOG_LEVELS: &str = "trace debug info notice warn warning error fatal";
+
 /// Runs of two or more letters.
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphabetic()).filter(|word| word.len() > 1)
@@ -41,12 +43,36 @@ pub fn has_alarm(text: &str) -> bool {
     })
 }
 
+pub fn is_log_level(word: &str) -> bool {
+    LOG_LEVELS.split(' ').any(|level| level.eq_ignore_ascii_case(word))
+}
+
 pub fn is_blank(text: &str) -> bool {
     text.bytes().all(|b| b.is_ascii_whitespace())
 }
 
 pub fn is_number(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|b| b.is_ascii_digit())
+}
+
+/// Whether `text` has only characters from `allowed`, as an empty one does.
+pub fn consists_of(text: &str, allowed: &str) -> bool {
+    text.chars().all(|c| allowed.contains(c))
+}
+
+/// Whether `word` is in a `list` with spaces between its words.
+pub fn is_among(list: &str, word: &str) -> bool {
+    list.split(' ').any(|listed| listed == word)
+}
+
+/// Where the JSON string ends whose opening quote stands just before `text`.
+pub fn closing_quote(text: &str) -> Option<usize> {
+    let mut is_escaped = false;
+    text.bytes().position(|byte| {
+        let closes = byte == b'"' && !is_escaped;
+        is_escaped = byte == b'\\' && !is_escaped;
+        closes
+    })
 }
 
 /// The length in bytes of the leading spaces and tabs.

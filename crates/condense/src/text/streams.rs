@@ -4,14 +4,13 @@
 use rustc_hash::FxHashMap;
 
 use super::Line;
-use super::scan::fits;
+use super::scan::{fits, is_log_level};
 
 /// Fewer lines than this with one prefix may be a coincidence.
 const MIN_LINES: usize = 5;
 const MAX_PREFIX_BYTES: usize = 80;
 pub const STAMP_BYTES: usize = 28;
 const SAMPLED_LINES: usize = 500;
-const LOG_LEVELS: &[&str] = &["info", "warn", "warning", "error", "debug", "trace", "success", "notice", "fatal"];
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Label {
@@ -81,8 +80,8 @@ fn task_prefix(line: &str) -> Option<&str> {
     let head = &line[..line.floor_char_boundary(MAX_PREFIX_BYTES)];
     let first = head.split(' ').next()?;
     if let Some(tag) = first.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
-        let is_tag = tag.chars().all(is_name) && (is_task(tag) || tag.len() == 1) && !LOG_LEVELS.contains(&tag);
-        return (is_tag && tag != "x").then_some(first);
+        let is_tag = tag.chars().all(is_name) && (is_task(tag) || tag.len() == 1) && !is_log_level(tag);
+        return (is_tag && !matches!(tag, "x" | "success")).then_some(first);
     }
     if first.is_empty() || !first.chars().all(is_name) {
         return None;

@@ -1,5 +1,7 @@
 //! How much of a command's output Claude Code passes on whole.
 
+use std::path::Path;
+
 use condense::Command;
 use serde::Deserialize;
 
@@ -19,16 +21,20 @@ struct ClientSettings {
 }
 
 pub fn delivers_whole(call: &Call, status: i32) -> usize {
-    let setting = super::settings_files(&call.project)
+    let on_success = *call.configured_limit.get_or_init(|| on_success(&call.project));
+    if is_error(&call.command, status) { on_success.min(ON_FAILURE) } else { on_success }
+}
+
+fn on_success(project: &Path) -> usize {
+    let setting = super::settings_files(project)
         .iter()
         .find_map(|file| files::read_json::<ClientSettings>(file).ok()?.bash_output_max_chars);
     let variable = || std::env::var("BASH_MAX_OUTPUT_LENGTH").ok()?.trim().parse().ok().filter(|size| *size > 0);
     // The setting wins and moves the limit either way; the variable can only lower it.
-    let on_success = match setting {
+    match setting {
         Some(size) => size.clamp(4_000, 128_000),
         None => variable().map_or(ON_SUCCESS, |size: usize| size.min(ON_SUCCESS)),
-    };
-    if is_error(&call.command, status) { on_success.min(ON_FAILURE) } else { on_success }
+    }
 }
 
 pub fn is_error(command: &Command, status: i32) -> bool {

@@ -7,6 +7,7 @@ use std::process::ExitCode;
 use clap::ValueEnum;
 
 use crate::agents::Agent;
+use crate::report::page::printable;
 use crate::store::home;
 use crate::store::installed::Installed;
 use crate::store::logs::LogStore;
@@ -86,8 +87,7 @@ fn check_settings(findings: &mut Findings) {
     }
     for mistake in crate::rules::sources(&crate::ledger::project::current()).iter().flat_map(|source| source.mistakes())
     {
-        findings
-            .warn(crate::store::notices::printable(&mistake), "correct it; the file's other rules are not affected");
+        findings.warn(printable(&mistake), "correct it; the file's other rules are not affected");
     }
     if let Some(Err(_)) = settings::fold_at_from_env() {
         findings.warn("BASH_DIET_FOLD_AT is not a number, and is ignored".into(), "set it to a size such as 8000");

@@ -8,7 +8,7 @@
 
 use super::{Diagnostic, Level};
 use crate::page::Page;
-use crate::text::scan::{counted, fits, is_number};
+use crate::text::scan::{consists_of, counted, fits, is_number};
 
 /// A longer change is a formatter's, and is applied by running it.
 pub const MAX_CHANGED_LINES: usize = 8;
@@ -109,7 +109,7 @@ fn changed_lines(changes: &[(char, &str)]) -> Vec<String> {
 
 /// Whether a line only points at the one above it.
 pub fn is_underline(line: &str) -> bool {
-    line.contains(['^', '~']) && line.trim().trim_end_matches("...").bytes().all(|b| b"^~ \t".contains(&b))
+    line.contains(['^', '~']) && consists_of(line.trim().trim_end_matches("..."), "^~ \t")
 }
 
 fn row(line: &str) -> Option<Row<'_>> {
@@ -146,7 +146,7 @@ fn label(mut text: &str) -> &str {
             if drawn < word.len() {
                 return &text[drawn..];
             }
-        } else if word.is_empty() || word != "`-" && !word.chars().all(|c| "^~-+_|/─┬╰│".contains(c)) {
+        } else if word.is_empty() || word != "`-" && !consists_of(word, "^~-+_|/─┬╰│") {
             return text;
         }
         text = rest.trim_start();

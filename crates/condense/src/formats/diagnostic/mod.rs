@@ -68,6 +68,13 @@ pub struct Block<'a> {
     pub is_whole: bool,
 }
 
+impl<'a> Block<'a> {
+    /// The lines up to `end`, of which `found` keeps what matters.
+    pub fn of(found: Diagnostic<'a>, end: usize) -> Self {
+        Self { end, diagnostics: vec![found], is_whole: false }
+    }
+}
+
 /// Regroups the page. `read_block` is asked for the block that starts at each open line.
 pub fn read<'a>(page: &Page<'a>, read_block: impl Fn(&Page<'a>, usize) -> Option<Block<'a>>) {
     let mut run = Run::default();
@@ -123,13 +130,17 @@ impl<'a> Run<'a> {
                 is_whole = false;
             }
         }
-        (start..block.end).for_each(|index| if is_whole { page.merge(index) } else { page.noise(index) });
+        if is_whole {
+            page.merge_all(start..block.end)
+        } else {
+            page.noise_all(start..block.end)
+        }
 
         let next = page.line(block.end);
         let sums_up = next.starts_with(|c: char| c.is_ascii_digit()) || starts_with_any(next, SUMMARIES);
         self.is_open_ended = self.diagnostics.len() > earlier && page.is_open(block.end) && !is_blank(next) && !sums_up;
         self.lines.end = page.end_of(block.end, is_blank);
-        (block.end..self.lines.end).for_each(|index| page.merge(index));
+        page.merge_all(block.end..self.lines.end);
         self.lines.end
     }
 
@@ -141,11 +152,6 @@ impl<'a> Run<'a> {
         if run.repeats > 0 {
             page.note(run.lines.start, format!("{} left out", counted(run.repeats, "repeat")));
         }
-        let paragraphs = report::write(&run.diagnostics, run.is_open_ended);
-        let count = paragraphs.len();
-        // Spread over the lines that they replace, so that a gap among them points near the right part of the log.
-        for (at, (text, rank)) in paragraphs.into_iter().enumerate() {
-            page.insert(run.lines.start + at * run.lines.len() / count, text, rank);
-        }
+        page.spread(run.lines, report::write(&run.diagnostics, run.is_open_ended).into_iter());
     }
 }

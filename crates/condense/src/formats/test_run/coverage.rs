@@ -1,11 +1,11 @@
 //! The coverage table of istanbul and c8, which JavaScript runners share. Every file and figure stays.
 
 use crate::page::{Page, Rank};
-use crate::text::scan::{fits, indent};
+use crate::text::scan::{consists_of, fits, indent};
 
 pub fn read(page: &Page) {
     for (index, line) in page.open() {
-        if line.starts_with('-') && line.contains("-|-") && line.trim_end().bytes().all(|b| b"-|".contains(&b)) {
+        if line.starts_with('-') && line.contains("-|-") && consists_of(line.trim_end(), "-|") {
             page.merge(index);
         } else if line.starts_with("File ") && line.contains("| % ") {
             page.rewrite(index, cells(line), Rank::Name);
@@ -17,7 +17,7 @@ pub fn read(page: &Page) {
             let names: Vec<&str> = [name].into_iter().chain(others).collect();
             let rank = if name == "All files" { Rank::Name } else { Rank::Detail };
             page.rewrite(index, format!("{}|{}", names.join(", "), cells(figures)), rank);
-            (index..end).for_each(|at| page.merge(at));
+            page.merge_all(index..end);
         }
     }
 }

@@ -31,8 +31,7 @@ pub struct Member {
 
 impl Member {
     pub fn new(page: &Page, name_bytes: usize, body: Range<usize>) -> Self {
-        let lines = page.open_in(body).filter(|(_, line)| !is_blank(line)).map(|(index, _)| index).collect();
-        Self { name_bytes, lines }
+        Self { name_bytes, lines: page.find_in(body, |line| !is_blank(line)) }
     }
 }
 
@@ -118,7 +117,7 @@ fn by_worth(page: &Page, lines: &[usize], is_stock: impl Fn(&str) -> bool) -> Ve
 
 fn worth(page: &Page, index: usize, first: usize) -> Worth {
     let text = page.line(index).trim();
-    let follows_panic = index > 0 && page.line(index - 1).contains(" panicked at ");
+    let follows_panic = page.above(index).contains(" panicked at ");
     if trace::is_source(text) || text.starts_with('>') || text.starts_with("-- ") {
         Worth::Other
     } else if follows_panic || starts_with_any(&text.to_ascii_lowercase(), VALUES) {

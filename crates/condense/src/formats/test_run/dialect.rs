@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use crate::page::Page;
-use crate::text::scan::{fits, indent, is_blank};
+use crate::text::scan::{consists_of, fits, indent, is_blank};
 
 /// How much of a line may stand before a name, and how much after it. The bound keeps matching linear.
 const MAX_AFFIX_BYTES: usize = 300;
@@ -159,15 +159,15 @@ fn capture<'a>(text: &'a str, pattern: &str) -> Option<&'a str> {
 
 pub(super) fn is_rule(line: &str) -> bool {
     let line = line.trim_ascii();
-    line.chars().all(|c| "-=─⎯┌┐└┘├┤".contains(c)) && line.chars().count() >= MIN_RULE_CHARS
+    consists_of(line, "-=─⎯┌┐└┘├┤") && line.chars().count() >= MIN_RULE_CHARS
 }
 
 /// `..F.s`, with or without a count such as `65 / 93 ( 69%)`.
 fn is_dots(line: &str) -> bool {
     let line = line.trim_ascii();
     let (marks, count) = line.split_once(' ').unwrap_or((line, ""));
-    let is_plausible = marks.contains(['.', '·', '․']) || marks.chars().all(|c| "FE".contains(c));
-    marks.chars().all(|c| ".·․FESIRWDNTsx*°×±!,".contains(c))
+    let is_plausible = marks.contains(['.', '·', '․']) || consists_of(marks, "FE");
+    consists_of(marks, ".·․FESIRWDNTsx*°×±!,")
         && is_plausible
         && (count.is_empty() || fits(count.trim_ascii_start(), "# / # (*%)"))
 }

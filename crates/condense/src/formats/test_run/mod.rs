@@ -46,7 +46,7 @@ pub fn drop_passes(page: &Page, passes: &[usize], has_verdict: bool) {
         }
         _ => passes,
     };
-    gone.iter().for_each(|index| page.noise(*index));
+    page.noise_all(gone.iter().copied());
 }
 
 /// Leaves out the lines of skipped tests, which a verdict counts. Of many, only the first for each reason stays.

@@ -213,7 +213,7 @@ fn without_repeats<'r, 'a>(page: &Page<'a>, reports: &'r [Report<'a>]) -> Vec<&'
 fn say_whole<'a>(page: &Page<'a>, report: &Report<'a>) {
     let Range { start, end } = report.title;
     page.rewrite(start, joined("", &page.lines[start..end]), Rank::Name);
-    (start..end).for_each(|index| page.merge(index));
+    page.merge_all(start..end);
 
     let excess = report.depth(page).saturating_sub(MARGIN.len());
     for (count, (index, part)) in report.parts.iter().enumerate() {

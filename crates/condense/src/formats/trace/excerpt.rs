@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::page::Page;
+use crate::text::scan::consists_of;
 
 const POINTERS: [char; 2] = ['>', '➜'];
 const GUTTERS: [char; 2] = ['|', '▕'];
@@ -22,7 +23,7 @@ pub(super) fn thin(page: &Page, range: Range<usize>) -> Vec<usize> {
         };
         if (start..next).any(|index| is_pointed(&index)) {
             pointed.extend((start..next).filter(is_pointed));
-            (start..next).filter(|index| !is_pointed(index)).for_each(|index| page.noise(index));
+            page.noise_all((start..next).filter(|index| !is_pointed(index)));
         }
     }
     pointed
@@ -36,5 +37,5 @@ pub fn is_source(line: &str) -> bool {
 
 pub(super) fn is_caret(line: &str) -> bool {
     let marks = line.trim().trim_start_matches(GUTTERS).trim_start();
-    !marks.is_empty() && marks.bytes().all(|b| b"^~".contains(&b))
+    !marks.is_empty() && consists_of(marks, "^~")
 }

@@ -50,7 +50,7 @@ fn read_block<'a>(page: &Page<'a>, start: usize) -> Option<Block<'a>> {
     if is_blank(page.line(end)) && fits(page.line(end + 1), "  docs: http*") {
         end += 2;
     }
-    Some(Block { end, diagnostics: vec![found], is_whole: false })
+    Some(Block::of(found, end))
 }
 
 /// Reads a note or suggestion with its own place and frame, and returns the index after it.

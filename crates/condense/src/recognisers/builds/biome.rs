@@ -65,7 +65,7 @@ fn read_block<'a>(page: &Page<'a>, start: usize) -> Option<Block<'a>> {
         }
         at = code.end.max(at + 1);
     }
-    Some(Block { end, diagnostics: vec![found], is_whole: false })
+    Some(Block::of(found, end))
 }
 
 fn is_advice(line: &str) -> bool {

@@ -52,13 +52,8 @@ const ASSETS_SHOWN: usize = 5;
 const FEW_ASSETS: usize = 10;
 
 fn keep_largest_assets(page: &Page) {
-    let mut next = 0;
-    for (start, _) in page.open() {
-        if start < next {
-            continue;
-        }
-        next = page.end_of(start, |line| asset_bytes(line).is_some());
-        let mut assets: Vec<usize> = (start..next).collect();
+    for run in page.runs(|line| asset_bytes(line).is_some()) {
+        let mut assets: Vec<usize> = run.collect();
         if assets.len() > FEW_ASSETS {
             assets.sort_by_cached_key(|index| Reverse(asset_bytes(page.line(*index))));
             let mut smaller = assets.split_off(ASSETS_SHOWN);
@@ -98,7 +93,7 @@ fn read_esbuild_message<'a>(page: &Page<'a>, start: usize) -> Option<Block<'a>> 
         found.details.extend(page.open_in(note.clone()).map(|(_, line)| line.trim().to_owned()));
         end = note.end;
     }
-    Some(Block { end, diagnostics: vec![found], is_whole: false })
+    Some(Block::of(found, end))
 }
 
 pub const NEXT: Recogniser = Recogniser {

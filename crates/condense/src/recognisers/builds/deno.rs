@@ -27,5 +27,5 @@ fn read_block<'a>(page: &Page<'a>, start: usize) -> Option<Block<'a>> {
     };
     // What stands above the code must be the message's own, indented, reasons.
     let is_sure = is_underline(page.line(underline)) && reasons.iter().all(|line| line.starts_with(' '));
-    is_sure.then(|| Block { end: underline + 2, diagnostics: vec![found], is_whole: false })
+    is_sure.then(|| Block::of(found, underline + 2))
 }

@@ -56,7 +56,7 @@ fn read_block<'a>(page: &Page<'a>, start: usize) -> Option<Block<'a>> {
     let in_project = message.rsplit_once(" [").filter(|(_, project)| project.ends_with("proj]"));
     let mut found = Diagnostic::new(level.unwrap_or(Level::Error), place, in_project.map_or(message, |(text, _)| text));
     if in_project.is_some() {
-        return Some(Block { end: at + 1, diagnostics: vec![found], is_whole: false });
+        return Some(Block::of(found, at + 1));
     }
     // markdownlint ends a message with what it measured or saw at that place.
     if let Some(at) = message.find(" [").filter(|_| fits(message, "*MD#/*]")) {

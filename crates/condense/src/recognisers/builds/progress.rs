@@ -3,7 +3,7 @@
 use crate::formats::chatter::{self, Chatter};
 use crate::page::{Page, Rank};
 use crate::recognisers::Recogniser;
-use crate::text::scan::{fits, fits_any};
+use crate::text::scan::{consists_of, fits, fits_any};
 
 pub const CARGO: Recogniser = Recogniser {
     name: "cargo",
@@ -41,9 +41,10 @@ pub const DOTNET: Recogniser = Recogniser {
     programs: &[],
     read: |page| {
         // MSBuild lists every diagnostic again after these, and both lists must be one run.
-        let outcomes =
-            page.open().filter(|(_, line)| fits_any(line, &["Build FAILED.", "Build succeeded.", "  * -> *"]));
-        outcomes.for_each(|(index, _)| page.keep(index, Rank::Detail));
+        page.keep_all(
+            page.find(|line| fits_any(line, &["Build FAILED.", "Build succeeded.", "  * -> *"])),
+            Rank::Detail,
+        );
         DOTNET_CHATTER.read(page);
     },
 };
@@ -91,7 +92,6 @@ pub const LINTERS: Recogniser = Recogniser {
 
 const LINTER_CHATTER: Chatter = Chatter {
     noise: &["Offenses:", "Checking formatting..."],
-
     lists: &["would reformat ", "Would reformat: ", "reformatted "],
     ..Chatter::NONE
 };
@@ -103,12 +103,11 @@ fn read_linters(page: &Page) {
             clean_files.push(index);
         } else if line.starts_with("************* Module ") {
             page.noise(index);
-        } else if fits(line, "Inspecting # file*") && page.line(index + 1).bytes().all(|b| b".CWEFRI".contains(&b)) {
+        } else if fits(line, "Inspecting # file*") && consists_of(page.line(index + 1), ".CWEFRI") {
             page.noise_all(index..index + 2);
         }
     }
-    // The last one shows what the others said.
-    chatter::leave_out(page, clean_files.split_last().map_or(&[], |(_, earlier)| earlier), "similar line");
+    chatter::leave_out_earlier(page, &clean_files, "similar line");
     LINTER_CHATTER.read(page);
 }
 

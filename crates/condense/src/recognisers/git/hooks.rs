@@ -16,10 +16,10 @@ pub const HOOKS: Recogniser = Recogniser {
 
 fn read(page: &Page) {
     read_lint_staged(page);
-    let passes: Vec<usize> = page.open().filter(|(_, line)| is_quiet_hook(line)).map(|(index, _)| index).collect();
+    let passes = page.find(is_quiet_hook);
     if let [_, _, .., last] = passes[..] {
         page.note(last, format!("{} ending in Passed or Skipped left out", counted(passes.len(), "line")));
-        passes.iter().for_each(|index| page.noise(*index));
+        page.noise_all(passes);
     }
     for (index, line) in page.open() {
         if let Some(hook) = line.strip_suffix("...Failed") {

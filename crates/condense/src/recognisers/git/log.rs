@@ -1,6 +1,7 @@
 //! Commits as `git log` and `git show` print them by default.
 
 use crate::command::{Command, Program};
+use crate::formats::diff;
 use crate::page::{Page, Rank};
 use crate::recognisers::Recogniser;
 use crate::text::scan::{counted, fits, fits_any, is_blank, squeeze, starts_with_any};
@@ -10,22 +11,6 @@ pub const LOG: Recogniser =
 
 const COMMITS_SHOWN: usize = 10;
 const FIELDS: &[&str] = &["Merge: ", "Author: ", "AuthorDate: ", "Commit: ", "CommitDate: ", "Date: "];
-const DIFF_LINES: &[&str] = &[
-    " ",
-    "+",
-    "-",
-    "@@",
-    "\\",
-    "diff --",
-    "index ",
-    "new file ",
-    "deleted file ",
-    "old mode ",
-    "new mode ",
-    "similarity ",
-    "rename ",
-    "Binary files ",
-];
 /// Options that choose how many commits, which ones, or their form.
 const CHOICES: &[&str] = &[
     "-n",
@@ -50,11 +35,8 @@ const CHOICES: &[&str] = &[
 ];
 
 fn read(page: &Page) {
-    let starts: Vec<usize> = page
-        .open()
-        .filter(|(index, line)| is_commit(line) && starts_with_any(page.line(index + 1), FIELDS))
-        .map(|(index, _)| index)
-        .collect();
+    let mut starts = page.find(is_commit);
+    starts.retain(|index| starts_with_any(page.line(index + 1), FIELDS));
     let is_capped = page.may_leave_out() && is_open_ended(page.command);
     let shown = if !is_capped {
         starts.len()
@@ -79,7 +61,7 @@ fn read(page: &Page) {
         let is_alone = page.command.sole_origin().is_some();
         let end = if is_alone { page.len() } else { message_end(page, starts[starts.len() - 1]) };
         for (index, line) in page.open_in(if page.is_first { *first_hidden } else { 0 }..end) {
-            if is_commit(line) || is_blank(line) || starts_with_any(line, FIELDS) || starts_with_any(line, DIFF_LINES) {
+            if is_commit(line) || is_blank(line) || starts_with_any(line, FIELDS) || diff::may_hold(line) {
                 page.noise(index);
             }
         }
@@ -111,7 +93,7 @@ fn read_commit(page: &Page, start: usize, said_above: Option<&str>) {
     let fields: Vec<&str> =
         page.lines[start..header_end].iter().copied().filter(|field| Some(*field) != said_above).collect();
     page.rewrite(start, squeeze(&fields.join(" ")), Rank::Name);
-    (start..header_end).for_each(|index| page.merge(index));
+    page.merge_all(start..header_end);
     let mut rank = Rank::Cause;
     for (index, line) in page.open_in(header_end..message_end(page, header_end - 1)) {
         if is_blank(line) {

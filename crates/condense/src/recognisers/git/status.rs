@@ -2,9 +2,9 @@
 
 use crate::formats::paths::{self, Listed, Style};
 use crate::formats::table;
-use crate::page::{Page, Place, Rank};
+use crate::page::{Group, Page, Rank};
 use crate::recognisers::Recogniser;
-use crate::text::scan::{fits, fits_any, is_blank, squeeze};
+use crate::text::scan::{consists_of, fits, fits_any, is_blank, squeeze};
 
 pub const STATUS: Recogniser = Recogniser {
     name: "git-status",
@@ -74,7 +74,7 @@ fn read_status(page: &Page) {
 }
 
 fn is_short_entry(code: &str, path: &str) -> bool {
-    code != "  " && code.chars().all(|c| " MTADRCU?!".contains(c)) && path.starts_with(' ') && !path[1..].contains(' ')
+    code != "  " && consists_of(code, " MTADRCU?!") && path.starts_with(' ') && !path[1..].contains(' ')
 }
 
 /// Branches, tags and the like have no form of their own, so only a command that prints nothing else gives them away.
@@ -95,7 +95,7 @@ fn read_refs(page: &Page) {
         {
             match line.starts_with("* ") {
                 true => page.rewrite(index, table::narrow(line), Rank::Name),
-                false => page.row(index, table::narrow(line), Place::default()),
+                false => page.row(index, table::narrow(line), Group::default()),
             }
         }
     }
@@ -123,6 +123,6 @@ fn read_files(page: &Page) {
 
 fn is_stat(path: &str, change: &str) -> bool {
     let (count, bar) = change.trim().split_once(' ').unwrap_or((change.trim(), ""));
-    let is_count = fits(count, "#") && bar.bytes().all(|b| b"+-".contains(&b)) && (count == "0") == bar.is_empty();
+    let is_count = fits(count, "#") && consists_of(bar, "+-") && (count == "0") == bar.is_empty();
     !path.starts_with(' ') && (is_count || count == "Bin")
 }

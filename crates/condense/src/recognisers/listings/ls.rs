@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use crate::formats::paths::is_path;
-use crate::page::{Page, Place};
+use crate::page::{Group, Page};
 use crate::recognisers::Recogniser;
 use crate::text::scan::is_number;
 
@@ -41,21 +41,21 @@ fn read(page: &Page) {
     let mut folder: Option<Rc<str>> = None;
     let mut heading = None;
     for (index, line) in page.open() {
-        let place = Place { heading: heading.clone(), tally: folder.clone().map(|folder| (folder, 1)) };
+        let group = Group { heading: heading.clone(), tally: folder.clone().map(|folder| (folder, 1)) };
         if let Some(mut row) = rows.next_if(|row| row.index == index) {
             row.fields.drain(if share_owner { 2..4 } else { 0..0 });
-            page.row(index, format!("{} {}", row.fields.join(" "), row.rest), place);
+            page.row(index, format!("{} {}", row.fields.join(" "), row.rest), group);
         } else if !is_alone || line.starts_with("ls: ") || line.starts_with("gls: ") {
             heading = None;
-        } else if let Some(name) = line.strip_suffix(':').filter(|_| index == 0 || page.line(index - 1).is_empty()) {
+        } else if let Some(name) = line.strip_suffix(':').filter(|_| page.above(index).is_empty()) {
             folder = Some(format!("{}/", name.trim_end_matches('/')).into());
             heading = Some(line.into());
             // An empty folder has no row to carry its heading.
-            if page.line(index + 1).is_empty() { page.row(index, line, Place::default()) } else { page.merge(index) }
+            if page.line(index + 1).is_empty() { page.row(index, line, Group::default()) } else { page.merge(index) }
         } else if line.is_empty() {
             page.merge(index);
         } else if heading.is_some() || !is_path(line.trim_end_matches('/')) {
-            page.row(index, line, place);
+            page.row(index, line, group);
         }
     }
 }

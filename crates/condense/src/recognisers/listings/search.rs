@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use crate::command::Program;
 use crate::formats::paths::is_path;
-use crate::page::{Page, Place, Rank};
+use crate::page::{Group, Page, Rank};
 use crate::recognisers::Recogniser;
 use crate::text::scan::{common_folder, starts_with_any};
 
@@ -33,11 +33,8 @@ struct Hit<'a> {
 }
 
 fn read(page: &Page) {
-    let pipelines = page.command.pipelines().iter().filter(|pipeline| !pipeline.redirected);
-    if !pipelines
-        .flat_map(|pipeline| pipeline.stages.iter().enumerate())
-        .any(|(stage, program)| searches_files(program, stage))
-    {
+    let mut stages = page.command.visible().flat_map(|pipeline| pipeline.stages.iter().enumerate());
+    if !stages.any(|(stage, program)| searches_files(program, stage)) {
         return;
     }
     let paths: FxHashSet<&str> = page.open().filter_map(|(_, line)| hit_path(line)).collect();
@@ -100,22 +97,15 @@ fn say(page: &Page, run: &[Hit]) {
     let files = || run.chunk_by(|a, b| a.path == b.path);
     let folder = common_folder(run.iter().map(|hit| hit.path));
     let folder = if folder.len() * (files().count() - 1) >= MIN_SAVED_BY_FOLDER { folder } else { "" };
-    let scope = if folder.is_empty() {
-        String::new()
-    } else {
-        format!(
-            "[in {folder}]
-"
-        )
-    };
+    let scope = if folder.is_empty() { String::new() } else { format!("[in {folder}]\n") };
     for hits in files() {
         let (path, name): (Rc<str>, &str) = (hits[0].path.into(), &hits[0].path[folder.len()..]);
         let heading = if hits.len() == 1 { scope.clone() } else { format!("{scope}{name}") };
-        let place = Place { heading: Some(heading.into()), tally: Some((path, 1)) };
+        let group = Group { heading: Some(heading.into()), tally: Some((path, 1)) };
         for hit in hits {
             match hits.len() {
-                1 => page.row(hit.index, format!("{name}{}", hit.rest), place.clone()),
-                _ => page.row(hit.index, &hit.rest[usize::from(is_numbered(hit.rest))..], place.clone()),
+                1 => page.row(hit.index, format!("{name}{}", hit.rest), group.clone()),
+                _ => page.row(hit.index, &hit.rest[usize::from(is_numbered(hit.rest))..], group.clone()),
             }
         }
     }

@@ -1,7 +1,7 @@
 //! Tables and JSON from any tool. They lose only their padding and indentation.
 
 use crate::formats::{json, table};
-use crate::page::{Page, Place};
+use crate::page::{Group, Page};
 use crate::recognisers::Recogniser;
 
 pub const TABLE: Recogniser = Recogniser {
@@ -27,7 +27,7 @@ fn read_tables(page: &Page) {
     let is_one_pipeline = page.command.sole_origin().is_some();
     if is_one_pipeline && page.command.runs(TABLE_PRINTERS) {
         for (index, line) in page.open().filter(|(_, line)| table::is_padded(line)) {
-            page.row(index, table::narrow(line), Place::default());
+            page.row(index, table::narrow(line), Group::default());
         }
     }
 }

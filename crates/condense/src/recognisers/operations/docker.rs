@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::formats::chatter::{self, Chatter};
 use crate::page::{Page, Rank};
 use crate::recognisers::{Recogniser, packages};
-use crate::text::scan::{fits, fits_any, has_alarm, is_blank, is_number};
+use crate::text::scan::{consists_of, fits, fits_any, has_alarm, is_blank, is_number};
 
 pub const BUILD: Recogniser = Recogniser {
     name: "docker-build",
@@ -41,7 +41,7 @@ fn read_build(page: &Page) {
     let mut under_way = FxHashMap::default();
     for (index, line) in page.open() {
         let Some((step, text)) = step_line(line) else {
-            if printed.contains(line) || fits(line, "------*") && line.bytes().all(|b| b == b'-') {
+            if printed.contains(line) || line.starts_with("------") && consists_of(line, "-") {
                 page.noise(index);
             }
             continue;

@@ -4,7 +4,7 @@
 
 use crate::page::{Page, Rank};
 use crate::recognisers::Recogniser;
-use crate::text::scan::{fits, words};
+use crate::text::scan::{fits, is_log_level, words};
 
 pub const SERVICE_LOG: Recogniser = Recogniser {
     name: "service-log",
@@ -14,7 +14,6 @@ pub const SERVICE_LOG: Recogniser = Recogniser {
     read,
 };
 
-const LEVELS: &[&str] = &["trace", "debug", "info", "log", "notice", "warn", "warning", "error", "fatal"];
 const MIN_LINES: usize = 5;
 /// A log line's own time stands near its start.
 const MAX_TIME_OFFSET: usize = 80;
@@ -35,7 +34,7 @@ fn read(page: &Page) {
 
 /// Elsewhere, as in a schedule or a list of durations, the times are the content.
 fn is_log(page: &Page, line: &str) -> bool {
-    words(line).any(|word| LEVELS.iter().any(|level| level.eq_ignore_ascii_case(word)))
+    words(line).any(|word| is_log_level(word) || word.eq_ignore_ascii_case("log"))
         || page
             .command
             .programs()

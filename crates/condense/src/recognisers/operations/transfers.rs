@@ -69,7 +69,7 @@ pub const RSYNC: Recogniser = Recogniser {
             let readings = (0..index)
                 .rev()
                 .take_while(|at| page.is_open(*at) && fits(page.line(*at).trim_end(), " * #% *B/s * #:#:#"));
-            readings.chain([index]).for_each(|at| page.noise(at));
+            page.noise_all(readings.chain([index]));
         }
     },
 };

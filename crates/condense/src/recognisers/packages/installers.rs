@@ -15,6 +15,7 @@ pub const PIP: Recogniser = Recogniser {
     read: read_pip,
 };
 
+const SATISFIED: &str = "Requirement already satisfied: * (from *) (*)";
 const PIP_CHATTER: Chatter = Chatter {
     noise: &[
         "  Downloading * (# *)",
@@ -28,7 +29,7 @@ const PIP_CHATTER: Chatter = Chatter {
         "  Attempting uninstall: *",
         "    Found existing installation: *",
         "    Uninstalling *:",
-        "Requirement already satisfied: * (from *) (*)",
+        SATISFIED,
         "INFO: pip is looking at multiple versions of *",
         "[notice] A new release of pip *",
         "[notice] To update, run: *",
@@ -43,13 +44,10 @@ const BUILD_STEPS: &[&str] =
 const BUILD_STATES: &[&str] = &["*: started", "*: finished with status 'done'", "* ... done"];
 
 fn read_pip(page: &Page) {
-    let present = page.open().filter(|(_, line)| fits(line, "Requirement already satisfied: * (from *) (*)"));
-    let present: Vec<usize> = present.map(|(index, _)| index).collect();
+    let present = page.find(|line| fits(line, SATISFIED));
     // With nothing to install, these lines are all that pip says.
-    if let Some((last, earlier)) = present.split_last() {
-        chatter::leave_out(page, earlier, "satisfied requirement");
-        page.keep(*last, Rank::Detail);
-    }
+    chatter::leave_out_earlier(page, &present, "satisfied requirement");
+    page.keep_all(present.last().copied(), Rank::Detail);
     // A build that fails does not name its package.
     let mut collecting = None;
     for (index, line) in page.open() {
@@ -90,11 +88,7 @@ pub const GO: Recogniser = Recogniser {
     reads: "go get and go mod",
     cues: &["\ngo: downloading "],
     programs: &[],
-    read: |page| {
-        let downloads: Vec<usize> =
-            page.open().filter(|(_, line)| GO_CHATTER.is_step(line)).map(|(index, _)| index).collect();
-        chatter::leave_out(page, &downloads[..downloads.len().saturating_sub(1)], "download");
-    },
+    read: |page| chatter::leave_out_earlier(page, &page.find(|line| GO_CHATTER.is_step(line)), "download"),
 };
 
 const GO_CHATTER: Chatter = Chatter { steps: &["go: downloading * v#*"], ..Chatter::NONE };

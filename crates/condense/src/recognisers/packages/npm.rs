@@ -3,7 +3,7 @@
 use crate::formats::chatter::{self, Chatter};
 use crate::page::{Page, Rank};
 use crate::recognisers::Recogniser;
-use crate::text::scan::{contains_any, fits, is_blank};
+use crate::text::scan::{consists_of, contains_any, fits, is_blank};
 
 pub const NPM: Recogniser = Recogniser {
     name: "npm",
@@ -48,11 +48,8 @@ fn read(page: &Page) {
     if page.command.programs().any(|program| program.subcommand() == "outdated") {
         chatter::strip_rulings(page);
     }
-    for (index, line) in page.open().filter(|(index, _)| *index > 0 && fits(page.line(index - 1), "Packages: *#")) {
-        if line.bytes().all(|b| b"+-".contains(&b)) {
-            page.merge(index);
-        }
-    }
+    let bars = page.find(|line| consists_of(line, "+-"));
+    page.merge_all(bars.into_iter().filter(|index| fits(page.above(*index), "Packages: *#")));
     chatter::drop_update_notices(page);
     CHATTER.read(page);
     if page.may_leave_out() {
@@ -71,7 +68,7 @@ fn list_deprecations(page: &Page) {
     if indexes.len() > FEW_DEPRECATIONS {
         let prefix = &page.line(indexes[0])[..DEPRECATIONS[0].len()];
         page.insert(indexes[0], format!("{prefix}{}", names.join(", ")), Rank::Detail);
-        indexes.iter().for_each(|index| page.noise(*index));
+        page.noise_all(indexes);
     }
 }
 

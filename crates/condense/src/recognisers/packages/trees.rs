@@ -25,8 +25,7 @@ fn read(page: &Page) {
     }
     // For `npm ls NAME`, who else needs the package is the answer.
     let lists_all = |program: &Program| program.operands(&["--depth"]).count() == 1;
-    let deduped: Vec<usize> =
-        page.open().filter(|(_, line)| line.ends_with(" deduped")).map(|(index, _)| index).collect();
+    let deduped = page.find(|line| line.ends_with(" deduped"));
     if deduped.len() > FEW_DEDUPED && listings().all(lists_all) && page.may_leave_out() {
         chatter::leave_out(page, &deduped, "deduped mention");
     }

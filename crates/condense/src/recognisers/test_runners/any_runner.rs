@@ -4,7 +4,6 @@ use crate::formats::test_run::coverage;
 use crate::formats::test_run::dialect::{Dialect, Role, capture_any};
 use crate::formats::trace;
 use crate::page::Page;
-
 use crate::recognisers::Recogniser;
 
 pub const ANY_RUNNER: Recogniser = Recogniser {

@@ -5,7 +5,6 @@ use std::ops::Range;
 use crate::formats::test_run::dialect::{Dialect, Extent, Role, below};
 use crate::formats::trace;
 use crate::page::Page;
-
 use crate::recognisers::Recogniser;
 
 pub const BUN_TEST: Recogniser = Recogniser {

@@ -8,7 +8,7 @@ use crate::formats::test_run::{self, Failure};
 use crate::formats::trace;
 use crate::page::{Page, Rank};
 use crate::recognisers::Recogniser;
-use crate::text::scan::{between, fits, fits_any, is_blank, starts_with_any};
+use crate::text::scan::{between, consists_of, fits, fits_any, is_blank};
 
 pub const CARGO_TEST: Recogniser = Recogniser {
     name: "cargo-test",
@@ -20,33 +20,22 @@ pub const CARGO_TEST: Recogniser = Recogniser {
 
 const VERDICT: &str = "test result: ";
 const NO_TESTS: &str = "test result: ok. 0 passed; 0 failed; 0 ignored; 0 measured; *";
-const HINTS: &[&str] = &["note: run with `RUST_BACKTRACE=", "note: Some details are omitted, run with `RUST_BACKTRACE"];
+pub(super) const BACKTRACE_HINT: &str = "note: *run with `RUST_BACKTRACE=*";
 
 fn read(page: &Page) {
-    let verdicts: Vec<usize> =
-        page.open().filter(|(_, line)| line.starts_with(VERDICT)).map(|(index, _)| index).collect();
-    let any_ran = verdicts.iter().any(|index| !fits(page.line(*index), NO_TESTS));
-    let mut start = 0;
-    for verdict in verdicts {
-        let is_idle = any_ran && fits(page.line(verdict), NO_TESTS);
-        read_suite(page, start..verdict, true, is_idle);
-        if is_idle {
-            page.noise(verdict)
-        } else {
-            page.keep(verdict, Rank::Name)
-        }
-        start = verdict + 1;
+    let any_ran = page.open().any(|(_, line)| line.starts_with(VERDICT) && !fits(line, NO_TESTS));
+    for (suite, verdict) in page.sections(|line| line.starts_with(VERDICT)) {
+        let is_idle = any_ran && verdict.is_some_and(|at| fits(page.line(at), NO_TESTS));
+        read_suite(page, suite, verdict.is_some(), is_idle);
+        if is_idle { page.noise_all(verdict) } else { page.keep_all(verdict, Rank::Name) }
     }
-    read_suite(page, start..page.len(), false, false);
 }
 
 /// An idle suite ran no test while another did.
 fn read_suite(page: &Page, range: Range<usize>, has_verdict: bool, is_idle: bool) {
     // A suite that crashed has no verdict of its own, and the next one's must not count for it.
-    let mut starts: Vec<usize> =
-        page.open_in(range.clone()).filter(|(_, line)| is_count(line)).map(|(index, _)| index).collect();
     let mut start = range.start;
-    for next in starts.drain(..).skip(1) {
+    for next in page.find_in(range.clone(), is_count).into_iter().skip(1) {
         let end = (start..next).rev().take(3).find(|index| is_header(page.line(*index))).unwrap_or(next);
         read_binary(page, start..end, false, false);
         start = end;
@@ -68,7 +57,7 @@ fn read_binary(page: &Page, range: Range<usize>, has_verdict: bool, is_idle: boo
             }
         } else if has_verdict && (is_count(line) || is_dots(line))
             || is_idle && is_header(line)
-            || starts_with_any(line, HINTS)
+            || fits(line, BACKTRACE_HINT)
         {
             page.noise(index);
         } else if is_header(line) {
@@ -101,9 +90,7 @@ fn read_failures<'a>(page: &Page<'a>, range: Range<usize>) -> FxHashSet<&'a str>
     for failure in &failures {
         page.keep(failure.lines.start, Rank::Name);
         trace::rust_frames(page, failure.lines.clone());
-        let idle =
-            page.open_in(failure.lines.clone()).filter(|(_, line)| is_blank(line) || starts_with_any(line, HINTS));
-        idle.for_each(|(index, _)| page.noise(index));
+        page.noise_all(page.find_in(failure.lines.clone(), |line| is_blank(line) || fits(line, BACKTRACE_HINT)));
     }
     test_run::share_room(page, &failures);
     for failure in &failures {
@@ -135,7 +122,7 @@ fn cause(page: &Page, lines: Range<usize>) -> String {
         return String::new();
     };
     let message = page.lines[index + 1..lines.end].iter().take_while(|line| **line != "stack backtrace:");
-    [place].into_iter().chain(message.copied().filter(|line| !starts_with_any(line, HINTS))).collect()
+    [place].into_iter().chain(message.copied().filter(|line| !fits(line, BACKTRACE_HINT))).collect()
 }
 
 fn panic_place(line: &str) -> Option<&str> {
@@ -157,5 +144,5 @@ fn is_header(line: &str) -> bool {
 /// The progress of `cargo test -q`.
 fn is_dots(line: &str) -> bool {
     let (dots, count) = line.split_once(' ').unwrap_or((line, ""));
-    dots.contains('.') && dots.bytes().all(|b| b".iF".contains(&b)) && (count.is_empty() || fits(count, "#/#"))
+    dots.contains('.') && consists_of(dots, ".iF") && (count.is_empty() || fits(count, "#/#"))
 }

@@ -4,7 +4,6 @@ use rustc_hash::FxHashSet;
 
 use crate::formats::test_run::dialect::{Dialect, Extent, Role, capture_any};
 use crate::page::Page;
-
 use crate::recognisers::Recogniser;
 
 pub const CTEST: Recogniser = Recogniser {
@@ -78,10 +77,8 @@ fn read(page: &Page) {
     // With -V each test's lines start with its number.
     let passes = page.open().filter(|(_, line)| capture_any(line, &[PASSED]).is_some());
     let passed: FxHashSet<&str> = passes.filter_map(|(_, line)| line.split(['#', ':']).nth(1)).collect();
-    for (index, line) in page.open() {
-        if line.split_once(": Test command: ").is_some_and(|(number, _)| passed.contains(number)) {
-            page.noise(index);
-        }
-    }
+    let passed_its_test =
+        |line: &str| line.split_once(": Test command: ").is_some_and(|(test, _)| passed.contains(test));
+    page.noise_all(page.find(passed_its_test));
     DIALECT.read(page);
 }

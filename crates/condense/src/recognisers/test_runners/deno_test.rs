@@ -1,7 +1,6 @@
 //! `deno test`.
 
 use crate::formats::test_run::dialect::{Dialect, Role};
-
 use crate::recognisers::Recogniser;
 
 pub const DENO_TEST: Recogniser = Recogniser {

@@ -1,7 +1,6 @@
 //! `dotnet test` with VSTest's console logger, for xUnit, NUnit and MSTest.
 
 use crate::formats::test_run::dialect::{Dialect, Role};
-
 use crate::recognisers::Recogniser;
 
 pub const DOTNET_TEST: Recogniser = Recogniser {

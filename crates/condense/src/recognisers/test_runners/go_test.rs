@@ -8,7 +8,7 @@ use crate::formats::test_run::crowd::{self, Member};
 use crate::formats::{paths, trace};
 use crate::page::{Fate, Page, Rank};
 use crate::recognisers::Recogniser;
-use crate::text::scan::{counted, fits, fits_any, indent, is_blank};
+use crate::text::scan::{counted, fits, fits_any, indent, is_blank, starts_with_any};
 
 pub const GO_TEST: Recogniser = Recogniser {
     name: "go-test",
@@ -34,14 +34,10 @@ enum State {
 
 fn read(page: &Page) {
     share_room(page);
-    let (mut start, mut hidden) = (0, Vec::new());
-    for (index, line) in page.open() {
-        if line.starts_with("ok  \t") || line.starts_with("FAIL\t") {
-            hidden.extend(read_package(page, start..index, line.starts_with("ok")));
-            start = index + 1;
-        }
+    let mut hidden = Vec::new();
+    for (package, verdict) in page.sections(|line| starts_with_any(line, &["ok  \t", "FAIL\t"])) {
+        hidden.extend(read_package(page, package, verdict.is_some_and(|at| page.line(at).starts_with("ok"))));
     }
-    hidden.extend(read_package(page, start..page.len(), false));
     // Go's verdicts hold no count, so this is the only sign of how many tests ran.
     if let Some(last) = hidden.last().filter(|_| page.is_first && page.is_last) {
         page.note(*last, format!("{} left out", counted(hidden.len(), "PASS line")));
@@ -123,11 +119,7 @@ fn read_package(page: &Page, range: Range<usize>, is_ok: bool) -> Vec<usize> {
         }
     }
     trace::go_frames(page, range.clone());
-    for (index, line) in page.open_in(range) {
-        if is_ok && matches!(line, "PASS" | "testing: warning: no tests to run") {
-            page.noise(index);
-        }
-    }
+    page.noise_all(page.find_in(range, |line| is_ok && matches!(line, "PASS" | "testing: warning: no tests to run")));
     passes.into_iter().filter(|index| page.fate(*index) == Fate::Noise).collect()
 }
 
@@ -185,7 +177,7 @@ fn read_verdicts(page: &Page) {
     }
     // Where no package has tests, that is the news.
     if !groups.is_empty() {
-        untested.iter().for_each(|index| page.noise(*index));
+        page.noise_all(untested);
     }
     for (remark, last, packages) in groups {
         match packages.len() {

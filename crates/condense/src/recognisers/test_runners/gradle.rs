@@ -1,7 +1,6 @@
 //! Gradle's test task, and what Gradle says around it.
 
 use crate::formats::test_run::dialect::{Dialect, Role, indented};
-
 use crate::recognisers::Recogniser;
 
 pub const GRADLE_TEST: Recogniser = Recogniser {

@@ -1,7 +1,6 @@
 //! Jest.
 
 use crate::formats::test_run::dialect::{Dialect, Role, indented};
-
 use crate::recognisers::Recogniser;
 
 pub const JEST: Recogniser = Recogniser {

@@ -2,9 +2,8 @@
 
 use crate::formats::test_run::dialect::{Dialect, Role};
 use crate::page::{Page, Rank};
-use crate::text::scan::{fits, is_blank};
-
 use crate::recognisers::Recogniser;
+use crate::text::scan::{fits, is_blank};
 
 pub const MAVEN_TEST: Recogniser = Recogniser {
     name: "maven-test",

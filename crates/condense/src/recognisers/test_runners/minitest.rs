@@ -1,7 +1,6 @@
 //! Minitest, also as rake and Rails run it.
 
 use crate::formats::test_run::dialect::{Dialect, Role};
-
 use crate::recognisers::Recogniser;
 
 pub const MINITEST: Recogniser = Recogniser {

@@ -4,9 +4,8 @@ use std::ops::Range;
 
 use crate::formats::test_run::dialect::{Dialect, Extent, Role, below_while};
 use crate::page::Page;
-use crate::text::scan::{fits, indent, is_blank};
-
 use crate::recognisers::Recogniser;
+use crate::text::scan::{fits, indent, is_blank};
 
 pub const MOCHA: Recogniser = Recogniser {
     name: "mocha",

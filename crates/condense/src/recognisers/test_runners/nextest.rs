@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
+use super::cargo_test::BACKTRACE_HINT;
 use crate::formats::test_run::dialect::{Dialect, Extent, Role, below};
 use crate::page::Page;
-
 use crate::recognisers::Recogniser;
 
 pub const NEXTEST: Recogniser = Recogniser {
@@ -80,8 +80,7 @@ const DIALECT: Dialect = Dialect {
         "test * ... FAILED",
         "failures:",
         "test result: FAILED. 0 passed; 1 failed; *",
-        "note: run with `RUST_BACKTRACE=*",
-        "note: Some details are omitted, *",
+        BACKTRACE_HINT,
         "stack backtrace:",
     ],
     places: &["thread '* panicked at {*}"],
@@ -94,7 +93,7 @@ const DIALECT: Dialect = Dialect {
 fn extent(page: &Page, title: usize, room: Range<usize>) -> Extent {
     let name = page.line(title).rsplit(' ').next();
     for (index, line) in page.open_in(title + 1..room.end) {
-        if page.line(index - 1).trim() == "failures:" && Some(line.trim()) == name {
+        if page.above(index).trim() == "failures:" && Some(line.trim()) == name {
             page.noise(index);
         }
     }

@@ -1,7 +1,6 @@
 //! The spec reporter of `node --test`.
 
 use crate::formats::test_run::dialect::{Dialect, Role, indented};
-
 use crate::recognisers::Recogniser;
 
 pub const NODE_TEST: Recogniser = Recogniser {

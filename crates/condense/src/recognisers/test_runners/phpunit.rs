@@ -4,9 +4,8 @@ use std::ops::Range;
 
 use crate::formats::test_run::dialect::{Dialect, Extent, Role, below, below_while, indented};
 use crate::page::{Fate, Page};
-use crate::text::scan::{is_blank, starts_with_any};
-
 use crate::recognisers::Recogniser;
+use crate::text::scan::{is_blank, starts_with_any};
 
 pub const PHPUNIT: Recogniser = Recogniser {
     name: "phpunit",
@@ -62,8 +61,7 @@ const COLLISION: Dialect = Dialect {
 fn read(page: &Page) {
     CLASSIC.read(page);
     // TestDox names a class above its tests.
-    for (index, _) in
-        page.open().filter(|(index, line)| !is_blank(line) && *index > 0 && is_blank(page.line(index - 1)))
+    for (index, _) in page.open().filter(|(index, line)| !is_blank(line) && *index > 0 && is_blank(page.above(*index)))
     {
         let mut tests = (index + 1..page.len()).take_while(|at| !is_blank(page.line(*at))).peekable();
         if tests.peek().is_some() && tests.all(|at| page.line(at).starts_with(" ✔ ") && page.fate(at) == Fate::Noise)

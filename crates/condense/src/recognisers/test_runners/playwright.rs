@@ -2,9 +2,8 @@
 
 use crate::formats::test_run::dialect::{Dialect, Role, below_while};
 use crate::page::{Page, Rank};
-use crate::text::scan::{fits_any, indent, is_blank};
-
 use crate::recognisers::Recogniser;
+use crate::text::scan::{fits_any, indent, is_blank};
 
 pub const PLAYWRIGHT: Recogniser = Recogniser {
     name: "playwright",

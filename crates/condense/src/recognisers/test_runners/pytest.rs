@@ -8,7 +8,7 @@ use crate::formats::test_run::{self, Failure};
 use crate::formats::trace::is_library_path;
 use crate::page::{Page, Rank};
 use crate::recognisers::Recogniser;
-use crate::text::scan::{fits, fits_any, indent, is_blank, is_number, squeeze, starts_with_any};
+use crate::text::scan::{consists_of, fits, fits_any, indent, is_blank, is_number, squeeze, starts_with_any};
 
 pub const PYTEST: Recogniser = Recogniser {
     name: "pytest",
@@ -46,15 +46,13 @@ const HINTS: &[&str] = &["-- Docs: http*", "Hint: make sure your test modules*",
 const CONTEXT_LINES: usize = 2;
 
 fn read(page: &Page) {
-    let mut start = 0;
-    for (index, line) in page.open() {
-        if is_verdict(line) {
-            read_run(page, start..index, true);
+    for (run, verdict) in page.sections(is_verdict) {
+        read_run(page, run, verdict.is_some());
+        if let Some(index) = verdict {
+            let line = page.line(index);
             page.rewrite(index, banner(line, '=').unwrap_or(line), Rank::Name);
-            start = index + 1;
         }
     }
-    read_run(page, start..page.len(), false);
 }
 
 fn read_run(page: &Page, range: Range<usize>, has_verdict: bool) {
@@ -159,7 +157,7 @@ fn outcome(line: &str) -> Option<&'static str> {
 fn marks(line: &str) -> Option<&str> {
     let line = without_percent(line)?.trim_end();
     let marks = line.split_once(' ').map_or(line, |(_, marks)| marks);
-    (!marks.is_empty() && marks.bytes().all(|b| b".FEsxXR".contains(&b))).then_some(marks)
+    (!marks.is_empty() && consists_of(marks, ".FEsxXR")).then_some(marks)
 }
 
 fn without_percent(line: &str) -> Option<&str> {
@@ -205,7 +203,7 @@ fn thin_failure(page: &Page, failure: &Failure) {
         }
     }
     for (index, line) in page.open_in(start + 1..captured) {
-        let is_rule = line.starts_with("_ _ ") || line.trim_start().bytes().all(|b| b"^~".contains(&b));
+        let is_rule = line.starts_with("_ _ ") || consists_of(line.trim_start(), "^~");
         if is_rule || line.trim_end() == "E" || fits_any(line, HINTS) {
             page.noise(index);
         }
@@ -229,11 +227,7 @@ fn keep_failure(page: &Page, failure: &Failure) {
 /// Arguments, the function's source up to the line marked `>`, and the error; the place follows.
 fn read_long_frame(page: &Page, range: Range<usize>, is_library: bool) {
     let Some(failing) = range.clone().find(|index| page.line(*index).starts_with("> ")) else { return };
-    let source: Vec<usize> = page
-        .open_in(range.start..failing)
-        .filter(|(_, line)| indent(line) >= 4 && !is_blank(line))
-        .map(|(index, _)| index)
-        .collect();
+    let source = page.find_in(range.start..failing, |line| indent(line) >= 4 && !is_blank(line));
     for (above, index) in source.iter().rev().enumerate() {
         let is_signature = starts_with_any(page.line(*index).trim_start(), &["def ", "async def ", "@"]);
         if is_library || is_signature || above >= CONTEXT_LINES {
@@ -241,9 +235,7 @@ fn read_long_frame(page: &Page, range: Range<usize>, is_library: bool) {
         }
     }
     if is_library {
-        page.open_in(range.start..failing)
-            .filter(|(index, _)| is_argument(page, *index))
-            .for_each(|(index, _)| page.noise(index));
+        page.noise_all((range.start..failing).filter(|index| is_argument(page, *index)));
         if !range.clone().any(|index| is_error(page.line(index))) {
             page.noise_all(failing..page.end_of(failing + 1, |line| indent(line) >= 4));
             page.noise(range.end);
@@ -301,7 +293,7 @@ fn read_warnings(page: &Page, range: Range<usize>) {
     let is_origin =
         |line: &str| indent(line) == 0 && (line.contains(".py::") || fits_any(line, &["*.py:#", "*.py: # warning*"]));
     for (index, line) in page.open_in(range) {
-        let is_source = line.starts_with("    ") && is_warning(page.line(index - 1)) && is_blank(page.line(index + 1));
+        let is_source = line.starts_with("    ") && is_warning(page.above(index)) && is_blank(page.line(index + 1));
         if is_origin(line) || is_source || fits_any(line, HINTS) {
             page.noise(index);
         } else if is_warning(line) {

@@ -4,9 +4,8 @@ use std::ops::Range;
 
 use crate::formats::test_run::dialect::{Dialect, Role, indented};
 use crate::page::{Page, Rank};
-use crate::text::scan::{fits, indent, is_blank, starts_with_any};
-
 use crate::recognisers::Recogniser;
+use crate::text::scan::{consists_of, fits, indent, is_blank, starts_with_any};
 
 pub const RSPEC: Recogniser = Recogniser {
     name: "rspec",
@@ -34,14 +33,12 @@ const DIALECT: Dialect = Dialect {
 };
 
 fn read(page: &Page) {
-    let mut start = 0;
-    for (index, line) in page.open() {
-        if fits(line, "# example*, # failure*") {
-            let count = line.split(' ').next().and_then(|count| count.parse().ok());
-            read_outline(page, start..index, count.unwrap_or(0));
-            start = index + 1;
-        } else if line.starts_with("Pending: (Failures listed here") {
-            page.shorten(index, "Pending:", Rank::Name);
+    for index in page.find(|line| line.starts_with("Pending: (Failures listed here")) {
+        page.shorten(index, "Pending:", Rank::Name);
+    }
+    for (run, verdict) in page.sections(|line| fits(line, "# example*, # failure*")) {
+        if let Some(examples) = verdict.and_then(|at| page.line(at).split(' ').next()?.parse().ok()) {
+            read_outline(page, run, examples);
         }
     }
     DIALECT.read(page);
@@ -52,15 +49,15 @@ fn read(page: &Page) {
 fn read_outline(page: &Page, range: Range<usize>, examples: usize) {
     let is_end = |at: &usize| starts_with_any(page.line(*at), &["Pending:", "Failures:", "Finished in "]);
     let end = range.clone().find(is_end).unwrap_or(range.end);
-    let is_group = |at: usize| (at == 0 || is_blank(page.line(at - 1))) && indent(page.line(at + 1)) == 2;
+    let is_group = |at: usize| is_blank(page.above(at)) && indent(page.line(at + 1)) == 2;
     let lines =
         page.open_in(range.start..end).filter(|(at, line)| !is_blank(line) && (indent(line) > 0 || is_group(*at)));
     let outline: Vec<(usize, &str)> = lines.collect();
     let parents = outline.windows(2).filter(|pair| indent(pair[1].1) > indent(pair[0].1)).count();
-    let is_dots = |line: &&str| !line.is_empty() && line.bytes().all(|b| b".F*".contains(&b));
+    let is_dots = |line: &&str| !line.is_empty() && consists_of(line, ".F*");
     let has_dots = page.lines[range.start..end].iter().any(is_dots);
     if outline.len() - parents == examples && examples >= MIN_OUTLINED && !has_dots {
         let plain = outline.iter().filter(|(_, line)| !fits(line, "* (FAILED - #)"));
-        plain.for_each(|(index, _)| page.noise(*index));
+        page.noise_all(plain.map(|(index, _)| *index));
     }
 }

@@ -1,7 +1,6 @@
 //! sbt running ScalaTest.
 
 use crate::formats::test_run::dialect::{Dialect, Role, below_while};
-
 use crate::recognisers::Recogniser;
 
 pub const SBT_TEST: Recogniser = Recogniser {

@@ -2,9 +2,8 @@
 
 use crate::formats::test_run::dialect::{Dialect, Role};
 use crate::page::Page;
-use crate::text::scan::{fits, starts_with_any};
-
 use crate::recognisers::Recogniser;
+use crate::text::scan::{fits, starts_with_any};
 
 pub const SWIFT_TEST: Recogniser = Recogniser {
     name: "swift-test",

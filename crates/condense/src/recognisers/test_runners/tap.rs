@@ -4,9 +4,8 @@ use std::ops::Range;
 
 use crate::formats::test_run::dialect::{Dialect, Extent, Role, below, indented};
 use crate::page::{Fate, Page};
-use crate::text::scan::fits;
-
 use crate::recognisers::Recogniser;
+use crate::text::scan::fits;
 
 pub const TAP: Recogniser = Recogniser {
     name: "tap",

@@ -2,9 +2,8 @@
 
 use crate::formats::test_run::dialect::{Dialect, Role, below_while};
 use crate::page::{Fate, Page};
-use crate::text::scan::{fits, fits_any};
-
 use crate::recognisers::Recogniser;
+use crate::text::scan::{fits, fits_any};
 
 pub const UNITTEST: Recogniser = Recogniser {
     name: "unittest",

@@ -4,9 +4,8 @@ use std::ops::Range;
 
 use crate::formats::test_run::dialect::{Dialect, Extent, Role, below, below_while};
 use crate::page::Page;
-use crate::text::scan::starts_with_any;
-
 use crate::recognisers::Recogniser;
+use crate::text::scan::starts_with_any;
 
 pub const VITEST: Recogniser = Recogniser {
     name: "vitest",
