@@ -1,8 +1,10 @@
 """What the model reads in the real Codex, Gemini CLI and opencode."""
 
+import json
 import re
+import shlex
 
-from clients import LONG, ClientTest, Codex, Gemini, Opencode, named_log
+from clients import BINARY, LONG, ClientTest, Codex, Gemini, Opencode, named_log
 from model import Tool
 
 
@@ -16,6 +18,9 @@ class EveryAgent:
 
     extra = ()
 
+    def search(self, log):
+        return f"grep -n error {shlex.quote(str(log))}"
+
     def test_a_long_failure_arrives_short_and_its_log_opens(self):
         client = self.start(self.kind)
         steps = [f"{LONG}; exit 11", lambda results: self.read(str(named_log(results[0])))]
@@ -25,6 +30,13 @@ class EveryAgent:
         self.assertIn("checked item 1999 of 4000", log.text)
         self.assertEqual(client.notes(), 1)
         self.assertIn("checked item 1999 of 4000", client.diet("show"))
+
+    def test_a_command_that_opens_the_log_counts_as_a_return_trip(self):
+        client = self.start(self.kind)
+        _, found = client.run(LONG, lambda results: self.search(named_log(results[0])), extra=self.extra)
+        self.assertIn("2001:error: disk 7 is gone", found.text)
+        gain = json.loads(client.diet("gain", "--json"))
+        self.assertEqual((gain["results"], gain["return_trips"]), (1, 1))
 
     def test_small_commands_are_unchanged_and_a_server_is_no_slower(self):
         commands = [
@@ -98,6 +110,17 @@ class InGemini(EveryAgent, ClientTest):
 
     def set_bash_env(self, client, path):
         client.write(".gemini/.env", f"BASH_ENV={path}\n")
+
+    def search(self, log):
+        return f"{shlex.quote(str(BINARY))} show {log.stem} --grep error"
+
+    def test_the_note_names_the_search_that_works(self):
+        gemini = self.start(Gemini)
+        _, found = gemini.run(
+            LONG, lambda results: Tool("grep_search", {"pattern": "disk 7", "dir_path": str(named_log(results[0]))})
+        )
+        self.assertIn("error: disk 7 is gone", found.text)
+        self.assertIn("path to read_file or grep_search", json.dumps(gemini.requests[-1]))
 
     def test_withheld_output_is_not_taken_for_silence(self):
         gemini = self.start(Gemini, settings={"tools": {"shell": {"inactivityTimeout": 5}}})

@@ -25,6 +25,9 @@ const VARIABLES: Block = Block { file: ".env", start: "# bash-diet: start\n", en
 const CONTEXT: Block =
     Block { file: "GEMINI.md", start: "<!-- bash-diet: start -->\n", end: "<!-- bash-diet: end -->\n" };
 
+/// Gemini's policy refuses a shell command that has the path of a log, and its search of a folder skips logs.
+const HOW_TO_OPEN: &str = "Give the log's own path to read_file or grep_search, not to a shell command.";
+
 fn user_home() -> PathBuf {
     home::from_env("GEMINI_CLI_HOME").unwrap_or_else(home::user)
 }
@@ -65,7 +68,8 @@ pub fn install(installed: &mut Installed) -> anyhow::Result<()> {
         variables.write(&VARIABLES.added_to(&theirs, &ours), installed)?;
         println!("Set BASH_ENV in {}", variables.path.display());
     }
-    context.write(&CONTEXT.added_to(&CONTEXT.removed_from(&context.text), &format!("{NOTE}\n")), installed)?;
+    let note = format!("{NOTE} {HOW_TO_OPEN}\n");
+    context.write(&CONTEXT.added_to(&CONTEXT.removed_from(&context.text), &note), installed)?;
     println!("Added a note for the model to {}", context.path.display());
     println!("Gemini CLI skips ~/.gemini/.env in an untrusted folder, where another .env comes first, and if BASH_ENV");
     println!("is set already. To cover every case, add this line to your shell's start-up file:\n\n{}\n", alias()?);
