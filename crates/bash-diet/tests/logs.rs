@@ -101,6 +101,25 @@ fn a_log_that_fails_half_way_leaves_the_output_raw() {
 }
 
 #[test]
+fn small_logs_apply_retention_once_an_hour_and_a_large_one_at_once() {
+    let user = User::new();
+    let age = |name: &str, hours: u64| {
+        let file = File::create(shared_folder(&user).join(name)).unwrap();
+        file.set_modified(SystemTime::now() - Duration::from_secs(hours * 3600)).unwrap();
+    };
+    let expired_log_outlasts = |output: String| {
+        age("old.log", 31 * 24);
+        user.filter("./tool", 1, output);
+        shared_folder(&user).join("old.log").exists()
+    };
+    user.filter("./tool", 1, long_output());
+    assert!(expired_log_outlasts(long_output()));
+    assert!(!expired_log_outlasts(long_output().repeat(12)));
+    age(".pruned", 2);
+    assert!(!expired_log_outlasts(long_output()));
+}
+
+#[test]
 fn retention_goes_by_count_age_and_size() {
     let after_one_more = |logs: &[(usize, u64, u64)]| {
         let user = User::new();

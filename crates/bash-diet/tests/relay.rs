@@ -320,3 +320,15 @@ fn a_terminal_stays_one_and_only_geminis_is_condensed() {
     let editor = format!("stty -icanon <&1; sleep 1; stty -a | grep -o -e -icanon; {LONG}");
     assert_eq!(on_a_terminal("GEMINI_CLI_IN_SHELL", &editor), format!("-icanon\n{}", long_output()));
 }
+
+#[test]
+fn closed_descriptors_are_neither_taken_by_ours_nor_opened_for_the_command() {
+    let user = User::new();
+    let line =
+        format!("{} run -- sh -c '(true 3<&0) 2>&- && echo open >state; seq 20000; exit 3' <&- >&-", quote(BINARY));
+    let output = user.command("sh").args(["-c", &line]).output().unwrap();
+    assert_eq!(output.status.code(), Some(3));
+    let expected: String = (1..=20_000).map(|number| format!("{number}\n")).collect();
+    assert!(user.logs().iter().any(|log| std::fs::read_to_string(log).unwrap().ends_with(&expected)));
+    assert!(!user.project.join("state").exists());
+}

@@ -5,7 +5,6 @@ use std::fs::File;
 use std::io::{self, BufReader, Read, Seek};
 use std::os::unix::fs::{FileExt, OpenOptionsExt};
 use std::path::PathBuf;
-use std::process::ExitCode;
 use std::time::Duration;
 
 use super::signals;
@@ -13,6 +12,7 @@ use crate::agents::{Agent, claude};
 use crate::call::{Call, Way};
 use crate::masking::Masking;
 use crate::recording::{CHUNK, Recording, Stream};
+use crate::runtime::ExitCode;
 use crate::store::home;
 
 /// How much of what a daemon wrote while we worked may follow the result. The log gets all of it.

@@ -10,9 +10,9 @@ use std::fs::File;
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::fs::FileExt;
-use std::process::ExitCode;
 
 use crate::call::{shielded, silence_panics};
+use crate::runtime::ExitCode;
 
 /// Runs the subcommand if it is one that only preambles call. These are on an agent's path, so they skip the parser
 /// of the command line and never print an error.

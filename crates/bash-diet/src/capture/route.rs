@@ -2,7 +2,6 @@
 
 use std::ffi::OsString;
 use std::io::IsTerminal;
-use std::process::ExitCode;
 
 use condense::Command;
 use condense::mask::{has_cue, may_list_secrets};
@@ -10,6 +9,7 @@ use condense::mask::{has_cue, may_list_secrets};
 use super::relay;
 use crate::agents::{Agent, claude, gemini, startup};
 use crate::call::{Call, Way, shielded};
+use crate::runtime::ExitCode;
 
 /// `needs-relay LINE`: succeeds if capture in place cannot serve this line of Claude Code.
 pub fn needs_relay(args: &[OsString]) -> Option<ExitCode> {

@@ -16,9 +16,11 @@ const MESSAGES: [c_int; 2] = [libc::SIGUSR1, libc::SIGUSR2];
 static WAKE_UP: AtomicI32 = AtomicI32::new(-1);
 static KEEPER: AtomicI32 = AtomicI32::new(-1);
 
-/// Makes a write past `ulimit -f` an error instead of our death. Unlike ignoring the signal, children do not inherit it.
-pub fn survive_file_size_limit() {
+/// Makes a write to a closed pipe or past `ulimit -f` an error instead of our death. Unlike ignoring the signals,
+/// children do not inherit it.
+pub fn survive_failed_writes() {
     extern "C" fn do_nothing(_: c_int) {}
+    catch(libc::SIGPIPE, do_nothing);
     catch(libc::SIGXFSZ, do_nothing);
 }
 

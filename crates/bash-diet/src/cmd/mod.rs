@@ -20,12 +20,12 @@ mod statusline;
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::agents::{Agent, claude};
 use crate::preamble::Shell;
+use crate::runtime::ExitCode;
 
 /// Short shell results for coding agents, with the whole output in a log
 ///

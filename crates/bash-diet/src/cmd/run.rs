@@ -2,11 +2,11 @@
 
 use std::ffi::OsString;
 use std::io::IsTerminal;
-use std::process::ExitCode;
 
 use crate::agents::Agent;
 use crate::call::{self, Call, Way};
 use crate::capture::relay::{self, Window};
+use crate::runtime::ExitCode;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -4,11 +4,11 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, BufWriter, Write};
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use anyhow::{Context, anyhow};
 
 use crate::agents::Agent;
+use crate::runtime::ExitCode;
 use crate::store::log::line_after_gap;
 use crate::store::logs::{self, LogStore};
 

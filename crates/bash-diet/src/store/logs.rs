@@ -1,9 +1,9 @@
 //! The folders that hold logs: choosing one, finding logs again, and retention.
 
 use std::cmp::Reverse;
-use std::fs::{self, DirBuilder, Permissions};
+use std::fs::{self, DirBuilder, File, Permissions};
 use std::hash::{BuildHasher, RandomState};
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
@@ -25,6 +25,11 @@ const KEEP_AGE: Duration = DAY.saturating_mul(30);
 
 /// A log of this size is worth a look at every folder, for the sake of the total.
 const LARGE: u64 = 1_000_000;
+
+/// Looking at every log takes as long as all the rest of a call, so smaller logs bring that about only this often.
+const PRUNE_EVERY: Duration = Duration::from_secs(60 * 60);
+/// An empty file among the logs, as old as the last look.
+const PRUNED: &str = ".pruned";
 
 pub struct LogStore {
     agent: Agent,
@@ -56,9 +61,16 @@ impl LogStore {
 
     /// Applies retention after the log at `path` was written.
     pub fn prune_after(&self, path: &Path, size: u64) {
-        let own = path.parent().map(Path::to_owned);
+        let Some(own) = path.parent() else { return };
+        let stamp = own.join(PRUNED);
+        let age = stamp.symlink_metadata().ok().and_then(|found| found.modified().ok()?.elapsed().ok());
+        if size < LARGE && age.is_some_and(|age| age < PRUNE_EVERY) {
+            return;
+        }
+        let _ = fs::remove_file(&stamp);
+        let _ = File::options().write(true).create_new(true).mode(0o600).open(stamp);
         let others = if size >= LARGE { all_folders() } else { Vec::new() };
-        prune(list(others.into_iter().chain(own)));
+        prune(list(others.into_iter().chain([own.to_owned()])));
     }
 }
 

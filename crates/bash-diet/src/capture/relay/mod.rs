@@ -14,7 +14,7 @@ mod window;
 use std::ffi::OsString;
 use std::io::{self, PipeReader, Read};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::process::{Child, Command, ExitCode, ExitStatus};
+use std::process::{Child, Command, ExitStatus};
 use std::time::{Duration, Instant};
 
 use self::channels::Channels;
@@ -25,6 +25,7 @@ pub use self::window::Window;
 use super::signals;
 use crate::call::Call;
 use crate::masking::Masking;
+use crate::runtime::ExitCode;
 
 /// Holds the relay's process id, by which its child knows not to start another.
 const RELAY_VARIABLE: &str = "BASH_DIET_RELAY";
@@ -69,7 +70,7 @@ pub fn run(words: &[OsString], call: Option<Call>, window: Option<Window>) -> Ex
     if let Some(signal) = status.signal() {
         signals::die_of(signal);
     }
-    ExitCode::from(status.code().unwrap_or(1) as u8)
+    ExitCode(status.code().unwrap_or(1) as u8)
 }
 
 /// Replaces this process by the program. It returns only if that cannot start, with the status that a shell gives.
@@ -80,7 +81,7 @@ pub fn become_program(words: &[OsString]) -> ExitCode {
 
 fn cannot_start(words: &[OsString], error: &io::Error) -> ExitCode {
     eprintln!("bash-diet: {}: {error}", words[0].display());
-    ExitCode::from(if error.kind() == io::ErrorKind::NotFound { 127 } else { 126 })
+    ExitCode(if error.kind() == io::ErrorKind::NotFound { 127 } else { 126 })
 }
 
 /// Whether one of our ancestors is a relay already. A variable inherited from one that has ended does not count.

@@ -2,12 +2,11 @@
 
 pub mod trial;
 
-use std::process::ExitCode;
-
 use clap::ValueEnum;
 
 use crate::agents::Agent;
 use crate::report::page::printable;
+use crate::runtime::ExitCode;
 use crate::store::home;
 use crate::store::installed::Installed;
 use crate::store::logs::LogStore;
