@@ -1,12 +1,13 @@
 //! The vetoes: command lines whose output the agent wants exact, or has already chosen line by line.
 
 use super::{Command, Pipeline, Program};
-use crate::text::scan::is_among;
+use crate::text::scan::{is_among, starts_with_any};
 
 const GREPS: &[&str] = &["grep", "egrep", "fgrep", "ggrep", "rg", "ag", "ugrep", "zgrep"];
 /// Filters after which a file's lines, or grep's, are still recognisably those lines.
 const RESHAPERS: &str =
     "cat head tail nl sed awk tac cut tr tee sort uniq column fold expand less more bat jq yq ghead gtail gsed gawk";
+const FILE_PRINTERS: &str = "cat gcat tac bat batcat less more zcat gzcat bzcat xzcat zstdcat";
 const BYTE_VIEWERS: &[&str] = &["xxd", "od", "hexdump", "base64"];
 
 impl Command {
@@ -101,7 +102,16 @@ impl Program {
             self.stdin_is_file || fed_by_xargs || self.operands(valued).filter(|o| *o != "-").count() >= count
         };
         match &*self.name {
-            "cat" | "gcat" | "tac" | "bat" | "batcat" | "less" | "more" | "zcat" => has_operands(1, &[]),
+            name if is_among(FILE_PRINTERS, name) => has_operands(1, &[]),
+            "cut" | "fold" | "expand" | "pr" => has_operands(1, &["-b", "-c", "-d", "-f", "-t", "-w"]),
+            "perl" | "ruby" => {
+                let prints_lines = self.has_short('n') || self.has_short('p');
+                prints_lines
+                    && !self.args.iter().any(|arg| starts_with_any(arg, &["-i", "-pi", "-ni", "-0pi"]))
+                    && has_operands(2, &[])
+            }
+            "unzip" => self.has_short('p'),
+            "tar" => self.has_short('O') || self.has_option(&["--to-stdout"]),
             "head" | "tail" | "ghead" | "gtail" => has_operands(1, &["-n", "-c"]),
             "nl" => has_operands(1, &["-b", "-v", "-w", "-s", "-n"]),
             "sed" | "gsed" => {
