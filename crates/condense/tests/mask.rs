@@ -52,7 +52,8 @@ fn commands_that_list_secrets() {
     let listing = "env;/usr/bin/env -0;sudo printenv;A=1 env | grep X | sort;cd x && export -p;export;set | head;\
         declare -x;declare -p A;typeset;bash -c 'env';(env) 2>&1;env | tee f;docker inspect web;docker compose config;\
         docker exec web env;ssh host 'printenv | sort';kubectl exec p -- sh -c env;kubectl -n a get secrets -oyaml;\
-        kubectl get secret/db -o json;kubectl describe pod web;gh auth token;gh auth status -t;\
+        kubectl get Secret/db -o json;kubectl get --raw /api/v1/secrets;gh auth status -at;\
+        aws lambda update-function-code;kubectl describe pod web;gh auth token;gh auth status -t;\
         aws --profile p secretsmanager get-secret-value --secret-id x;aws ecr get-login-password;\
         aws configure get aws_secret_access_key;gcloud auth print-access-token;az account get-access-token;\
         az keyvault secret show -n x;az storage account keys list";
@@ -228,6 +229,101 @@ fn clouds() {
 }
 
 #[test]
+fn within_a_payload_names_and_numbers_are_secret_too() {
+    check("kubectl get secret db -o json | jq '.data | map_values(@base64d)'", "{\n  \"name\": \"§\"\n}\n");
+    check("kubectl get secret db -o jsonpath='{.data.config}' | base64 -d", "host: §\nname: §\n");
+    check("kubectl get secret db -o yaml | grep name", "  name: «YWRtaW4=»\n  name: db\n");
+    let get = "aws secretsmanager get-secret-value --secret-id db";
+    check(&format!("{get} | jq '.SecretString | fromjson'"), "{\n  \"name\": \"§\",\n  \"pin\": «9876»\n}\n");
+    check(&format!("{get} --query SecretString --output text | jq -r .name"), "§\n");
+    check(&format!("{get} --query SecretString --output text | jq keys"), "[\n  \"name\",\n  \"pin\"\n]\n");
+    check(&format!("{get} --query '{{s:SecretString,n:Name}}'"), "{\n    \"s\": \"§\",\n    \"n\": \"db\"\n}\n");
+}
+
+#[test]
+fn templates_keep_the_names() {
+    let get = |format: &str| format!("kubectl get secrets -o {format}");
+    check(&get(r#"jsonpath='{range .items[*]}{.metadata.name}{"\t"}{.type}{"\n"}{end}'"#), "db\tOpaque\n");
+    check(&get(r#"go-template='{{range $k,$v := .data}}{{$k}}{{"\n"}}{{end}}'"#), "password\nurl\n");
+    check(&get(r#"go-template='{{range $k,$v := .data}}{{$k}}={{$v}}{{"\n"}}{{end}}'"#), "url=§\n«QUJDRA==»\n");
+    check(&get("custom-columns=NAME:.metadata.name,PW:.data.password"), "NAME   PW\ndb     §\n");
+    check(&get("kyaml"), "{\n  data: {\n    url: \"§\",\n  },\n  kind: \"Secret\",\n}\n");
+    check("kubectl create token ci -o yaml", "spec:\n  expirationSeconds: 3600\nstatus:\n  token: §\n");
+}
+
+#[test]
+fn a_template_that_fails_prints_the_whole_secret() {
+    check(
+        "kubectl get secret db -o go-template='{{.data.nope | base64decode}}'",
+        "\tobject given to template engine was:\n\t\t«map[data:map[a:YQ==] metadata:map[annotations:map[x:{\"a\":\"b c\"}»\n\
+        «] name:db] map[data:map[b:Yg==]]]»\n\nerror: error executing template\n",
+    );
+    check(
+        "kubectl get secrets -o jsonpath='{.items[3].metadata.name}'",
+        "\ttemplate was:\n\t\t{.items[3].metadata.name}\n\t\t«map[string]interface {}{\"a\":\"b c\"}»\n",
+    );
+}
+
+#[test]
+fn arguments_and_wrapped_values() {
+    check("kubectl describe pod web", "    Args:\n      --password\n      §\n      --port\n      80\n");
+    check("docker compose config | grep -A2 SECRET", "  A_SECRET: «one»\n    «two»\n  B_SECRET: |2\n      §\n  C: d\n");
+    check("docker compose config | grep -e SECRET -e target", "  A_SECRET: §\n    target: 80\n");
+}
+
+#[test]
+fn aws_text_whether_an_option_or_the_profile_asks_for_it() {
+    for output in ["", "--output text"] {
+        check(
+            &format!("aws secretsmanager get-secret-value {output}"),
+            "arn:aws:secretsmanager:r:1:secret:db-AbCdEf\t2030-01-02T03:04:05+00:00\tdb\t«{\"name\":\"a\",»\n\
+            «\"pin\":12}»\t«00ed9e89»\nVERSIONSTAGES\tAWSCURRENT\n",
+        );
+        check(
+            &format!("make; aws ssm get-parameter {output}"),
+            "ok\tshop\nPARAMETER\tarn:aws:ssm:r:1:parameter/app/pw\ttext\t/app/pw\tSecureString\t«short»\t1\n",
+        );
+        check(&format!("aws lambda get-function {output}"), "VARIABLES\t§\t«prod»\nSNAPSTART\tNone\tOff\n");
+        check(
+            &format!("aws ecs describe-task-definition {output}"),
+            "ENVIRONMENT\tAPI_TOKEN\t§\nENVIRONMENT\tMODE\tprod\nSECRETS\tPASSWORD\tarn:aws:ssm:r:1:parameter/pw\n",
+        );
+    }
+    let parameters = "aws ssm get-parameters --output text --query";
+    check(&format!("{parameters} 'Parameters[].[Name,Value]'"), "/app/pw\t§\n");
+    check(&format!("{parameters} 'Parameters[].{{z:Name,a:Value}}'"), "§\t/app/pw\n");
+    check(
+        &format!("{parameters} 'Parameters[].Value'"),
+        "\naws: [ERROR]: An error occurred (Throttling)\n\n  aws help\n",
+    );
+    let function = "aws lambda get-function-configuration --output text --query";
+    check(&format!("{function} Environment.Variables.DB_PASSWORD"), "§\n");
+    check(&format!("{function} Environment.Variables.MODE"), "prod\n");
+    check(&format!("{function} '[FunctionName,Environment.Variables]'"), "«f»\n§\t«prod»\n");
+}
+
+#[test]
+fn aws_tables() {
+    let table = |rows: &str| format!("-----------\n|  GetIt  |\n{}", rows.replace('=', "+----+----+"));
+    check(
+        "aws secretsmanager get-secret-value",
+        &table("=\n|  Name  |  db |\n|  SecretString|  «{\"a\":»\n«\"b|c\"}»  |\n|  VersionId |  00ed |\n=\n"),
+    );
+    check(
+        "aws lambda get-function --output table",
+        &table("=\n||  DB_PASSWORD | MODE   ||\n|=|\n||  §  |  prod  ||\n|=|\n||   SnapStart   ||\n|=|\n"),
+    );
+    check(
+        "aws ecs describe-task-definition --output table",
+        &table("=\n|    name    |  value  |\n=\n|  API_TOKEN |  § |\n|  MODE |  prod |\n=\n"),
+    );
+    check("aws sts get-session-token; cat a.md", "| a | b | c |\n|---|---|---|\n| d | e | f |\n|  g |  h | i |\n");
+    let parameters = "aws ssm get-parameters --output table --query";
+    check(&format!("{parameters} 'Parameters[].[Name,Value]'"), &table("=\n|  /app/pw |  § |\n=\n"));
+    check(&format!("{parameters} 'Parameters[].Value'"), &table("+-----+\n|  § |\n|  «a|b» |\n+-----+\n"));
+}
+
+#[test]
 fn a_line_of_any_length_is_masked() {
     let long = format!("SECRET={}\nA=1\n", "ab ".repeat(1 << 20));
     assert_eq!(masked_in(&[], "env", long.as_bytes(), || 70_000), b"SECRET=[masked]\nA=1\n");
@@ -260,11 +356,21 @@ fn no_input_panics() {
         "\r",
         "\t",
         "map[",
+        "|",
+        "|  ",
+        "\n+---+\n",
         "-----BEGIN PRIVATE KEY-----",
         "export ",
     ];
     let mut dice = Dice(11);
-    for command in ["set", "env | sort", "kubectl get secret a -o yaml | grep a", "docker inspect a", "gh auth token"] {
+    for command in [
+        "set",
+        "env | sort",
+        "kubectl get secret a -o yaml | grep a",
+        "docker inspect a",
+        "gh auth token",
+        "aws ssm get-parameter --query [Name,Value]",
+    ] {
         let output: String = (0..40_000).map(|_| parts[dice.below(parts.len())]).collect();
         let lines = |bytes: &[u8]| bytes.iter().filter(|byte| **byte == b'\n').count();
         assert_eq!(lines(&masked_in(&[], command, output.as_bytes(), || 4_096)), lines(output.as_bytes()));

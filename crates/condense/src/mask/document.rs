@@ -2,10 +2,11 @@
 //! left any part of them.
 
 use super::names::{is_placeholder, is_secret, is_secret_name};
+use super::patterns::is_base64;
 use super::sources::Plan;
 use super::values::is_complaint;
 use super::{Spans, span_of};
-use crate::text::scan::{closing_quote, is_among};
+use crate::text::scan::{closing_quote, consists_of, has_alarm, is_among};
 
 /// In a reply that carries a secret, these hold it, whatever is in them.
 const PAYLOAD_KEYS: &str = "data stringdata value secretstring secretbinary plaintext keymaterial payload \
@@ -13,6 +14,8 @@ const PAYLOAD_KEYS: &str = "data stringdata value secretstring secretbinary plai
 /// Where the context is lost and every value is suspect, these still describe the secret and are not part of it.
 const METADATA_KEYS: &str = "apiversion kind name namespace type uid resourceversion creationtimestamp immutable arn \
     id versionid version createddate lastmodifieddate datatype expiration expireson tokentype keyname permissions";
+/// These start their error messages with their own name.
+const TOOLS: &str = "aws az gcloud kubectl oc gh docker ssh jq yq base64 awk sed cut grep";
 const MAX_DEPTH: usize = 256;
 
 #[derive(Clone, Default)]
@@ -22,6 +25,8 @@ pub struct Document {
     /// The indent of the YAML key below which every value is secret, and of the one whose secret text goes on.
     mapping: Option<usize>,
     text: Option<usize>,
+    /// Whether a filter may have put another entry where that text would go on.
+    is_text_unsure: bool,
     described: Described,
     /// The last `name`, for the `value` that follows it.
     pair_name: String,
@@ -56,15 +61,14 @@ impl Document {
         }
         let indent = line.len() - text.len();
         self.mapping = self.mapping.filter(|above| indent > *above || indent == *above && text.starts_with("- "));
-        self.text = self.text.filter(|above| indent > *above);
         let item = text.trim_start_matches("- ");
+        self.text = self.text.filter(|above| indent > *above && !(self.is_text_unsure && yaml_entry(item).is_some()));
         if self.text.is_some() {
             spans.extend((!item.starts_with("-----")).then(|| span_of(item, line)));
             return true;
         }
-        if let Some(pairs) = text.strip_prefix("map[").filter(|_| plan.payload) {
-            let values = pairs.split([' ', ']']).filter_map(|pair| pair.split_once(':'));
-            spans.extend(values.map(|(_, value)| span_of(value, line)));
+        if plan.payload && (text.starts_with("map[") || text.starts_with("] ") && text.contains("map[")) {
+            read_go_map(text, line, plan, spans);
             return true;
         }
         match yaml_entry(item) {
@@ -73,31 +77,43 @@ impl Document {
                 self.read_item(item.trim_matches(['"', '\'']), self.mapping.is_some(), line, spans);
                 false
             }
+            // `describe` gives each argument of a command a line.
+            None if indent > 0
+                && !text.starts_with(['"', '{', '[', '}', ']'])
+                && (self.option.is_some() || is_option(text)) =>
+            {
+                self.read_item(text, false, line, spans);
+                false
+            }
             None => self.read_json(line, line, plan, spans),
         }
     }
 
     fn read_yaml(&mut self, line: &str, key: &str, value: &str, plan: &Plan, spans: &mut Spans) -> bool {
         // `error: …` and `zsh: command not found` are no entries.
-        let is_message =
-            is_among("error warning usage hint", &key.to_lowercase()) || key.ends_with("sh") && is_complaint(value);
+        let is_message = is_among("error warning usage hint", &key.to_lowercase())
+            || key.ends_with("sh") && is_complaint(value)
+            || is_among(TOOLS, key) && has_alarm(value) && value.contains(' ');
         if line.starts_with(key) && is_message {
             return false;
         }
         let (indent, is_inside) = (span_of(key, line).start, self.mapping.is_some());
-        let text = value.trim_matches(['"', '\'']);
-        if value.is_empty() {
+        // KYAML has braces around a mapping, and a comma after each value.
+        let text = value.strip_suffix("\",").unwrap_or(value).trim_matches(['"', '\'']);
+        (self.option, self.is_text_unsure) = (None, false);
+        if matches!(value, "" | "{") {
             if !is_inside && holds_payload(key, plan) {
                 self.mapping = Some(indent);
             }
-        } else if matches!(value, "|" | "|-" | "|+" | ">" | ">-" | ">+") {
+        } else if value.len() <= 3 && value.strip_prefix(['|', '>']).is_some_and(|it| consists_of(it, "+-123456789")) {
             if is_inside || self.hides(key, "text", plan) {
                 self.text = Some(indent);
             }
         } else if is_inside && !is_placeholder(text) || self.hides(key, text, plan) {
             spans.push(span_of(text, line));
             // A long value is wrapped, or has line breaks.
-            self.text = Some(indent).filter(|_| !plan.is_filtered);
+            self.text = Some(indent).filter(|_| !plan.is_filtered || plan.is_alone);
+            self.is_text_unsure = plan.is_filtered;
         } else if value.starts_with(['{', '[']) {
             self.read_json(value, line, plan, spans);
         }
@@ -118,7 +134,8 @@ impl Document {
                     if let Some(value) = after.trim_start().strip_prefix(':').map(str::trim_start) {
                         (key, has_keys) = (Some(string), true);
                         let number = value.split(|c: char| !c.is_ascii_digit()).next().unwrap_or_default();
-                        spans.extend(is_secret(string, number).then(|| span_of(number, line)));
+                        let is_hidden = is_secret(string, number) || plan.is_all_payload && !is_placeholder(number);
+                        spans.extend(is_hidden.then(|| span_of(number, line)));
                         continue;
                     }
                     match key.take() {
@@ -162,9 +179,13 @@ impl Document {
         }
     }
 
-    fn hides(&mut self, key: &str, value: &str, plan: &Plan) -> bool {
+    pub fn hides(&mut self, key: &str, value: &str, plan: &Plan) -> bool {
+        if let Some(column) = plan.columns.iter().find(|column| column.title == key) {
+            return column.is_secret && !is_placeholder(value);
+        }
         let lower = key.to_lowercase();
-        if plan.is_all_payload && !is_placeholder(value) {
+        let may_be_data = plan.lost_context && key == lower && looks_encoded(value);
+        if (plan.is_all_payload || may_be_data) && !is_placeholder(value) {
             return true;
         }
         if is_among("name key parameterkey optionname", &lower) {
@@ -176,6 +197,28 @@ impl Document {
         let is_suspect = plan.lost_context && !is_among(METADATA_KEYS, &lower);
         is_pair || is_secret(key, value) || (is_suspect || holds_payload(key, plan)) && !is_placeholder(value)
     }
+}
+
+/// Go's `map[a:1 b:2]`. A template that fails prints the whole object so, and nothing marks where a value ends.
+fn read_go_map(text: &str, line: &str, plan: &Plan, spans: &mut Spans) {
+    match text.strip_prefix("map[").filter(|pairs| !pairs.contains(['[', '"'])) {
+        Some(pairs) if plan.lost_context => {
+            let values = pairs.split([' ', ']']).filter_map(|pair| pair.split_once(':'));
+            spans.extend(values.map(|(_, value)| span_of(value, line)));
+        }
+        Some(_) => {}
+        None => spans.push(span_of(text, line)),
+    }
+}
+
+fn is_option(text: &str) -> bool {
+    text.starts_with('-') && !text.contains([' ', '='])
+}
+
+/// A secret's data may have a key such as `name`. No object is called like a padded or mixed-case base64 text.
+fn looks_encoded(value: &str) -> bool {
+    let is_mixed = value.contains(char::is_uppercase) && value.contains(|c: char| c.is_ascii_digit());
+    value.len().is_multiple_of(4) && is_base64(value) && (value.ends_with('=') || is_mixed)
 }
 
 fn holds_payload(key: &str, plan: &Plan) -> bool {

@@ -6,6 +6,8 @@
 mod document;
 mod names;
 mod patterns;
+mod queries;
+mod rows;
 mod sources;
 mod values;
 mod variables;
@@ -15,6 +17,7 @@ use std::ops::Range;
 
 use self::document::Document;
 use self::patterns::PrivateKeys;
+use self::rows::Rows;
 use self::sources::Plan;
 pub use self::sources::{CUES, has_cue};
 use self::values::Values;
@@ -35,6 +38,7 @@ pub struct Masker {
     plan: Plan,
     variables: Variables,
     document: Document,
+    rows: Rows,
     values: Values,
     private_keys: PrivateKeys,
     held: Vec<u8>,
@@ -50,6 +54,7 @@ impl Masker {
         Some(Self {
             variables: Variables::new(environment),
             document: Document::default(),
+            rows: Rows::default(),
             values: Values::default(),
             private_keys: PrivateKeys::default(),
             plan,
@@ -126,7 +131,10 @@ impl Masker {
             return spans;
         }
         let is_echoed = plan.echoes(line);
-        let is_structured = plan.documents && !is_echoed && self.document.read(line, plan, &mut spans);
+        let is_structured = plan.documents
+            && !is_echoed
+            && (self.rows.read(line, plan, &mut self.document, &mut spans)
+                || self.document.read(line, plan, &mut spans));
         // A password may have an equals sign of its own.
         let has_a_name = is_structured || is_listed && plan.has_names;
         if plan.values && !has_a_name && !is_echoed {

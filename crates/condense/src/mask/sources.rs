@@ -1,6 +1,7 @@
 //! Which commands list secrets, and what is known of the form in which they will arrive.
 
-use super::names::{is_secret_name, words};
+use super::names::is_secret_name;
+use super::queries::{self, Column, enters_payload, jq_filter, names_a_secret, option, picks_secrets};
 use crate::command::{Command, Pipeline, Program};
 use crate::text::scan::is_among;
 
@@ -34,10 +35,9 @@ const AWS_NAMED: &str = "export-credentials get-session-token get-federation-tok
     admin-initiate-auth get-credentials-for-identity create-service-specific-credential create-token \
     assume-role assume-role-with-saml assume-role-with-web-identity describe-user-pool-client";
 /// Calls whose reply has a program's environment among much else.
-const AWS_SETTINGS: &str = "get-function get-function-configuration list-functions describe-task-definition";
-/// A query that ends in one of these picks no secret.
-const DESCRIBING: &str = "name names namespace arn id type kind version timestamp date expiration on labels metadata \
-    tenant subscription enabled uid";
+const AWS_SETTINGS: &str = "get-function get-function-configuration list-functions list-versions-by-function \
+    create-function update-function-code update-function-configuration publish-version describe-task-definition \
+    register-task-definition deregister-task-definition";
 
 #[derive(Clone, Default)]
 pub struct Plan {
@@ -55,6 +55,14 @@ pub struct Plan {
     pub lost_context: bool,
     /// Whether the output is the payload and nothing else.
     pub is_all_payload: bool,
+    /// Whether its lines are `KEY=value`.
+    pub prints_pairs: bool,
+    /// Whether the output is there to deliver a secret.
+    pub is_reply: bool,
+    /// Whether it may come as the text or the tables of aws.
+    pub aws_rows: bool,
+    /// What a query puts in each row.
+    pub columns: Vec<Column>,
     pub is_filtered: bool,
     /// Whether no other program of the line prints anything but fixed text.
     pub is_alone: bool,
@@ -159,21 +167,32 @@ impl Plan {
         // What `docker login --password-stdin` prints is its own.
         let is_consumed = !all_among(&[KEEP_ALL, KEEP_LINES, RESHAPE]);
         let picks = |stage: &Program| match &*stage.name {
-            "jq" | "yq" => stage.operands(&[]).next().is_some_and(picks_secrets),
+            "jq" | "yq" => jq_filter(stage).is_some_and(picks_secrets),
             name => is_among(RESHAPE, name),
         };
-        let query = query(program);
-        let last_query =
-            later.iter().rfind(|stage| is_among("jq yq", &stage.name)).and_then(|jq| jq.operands(&[]).next());
-        let is_described = last_query.or(query).is_some_and(|query| query != "." && !picks_secrets(query));
-        let names_a_secret = |text: &str| text.split(|c: char| !c.is_alphanumeric() && c != '_').any(is_secret_name);
+        let query = queries::query(program);
+        let filters = || later.iter().filter_map(jq_filter);
+        let last_query = filters().next_back().or(query);
+        let is_in_payload = query.into_iter().chain(filters()).any(enters_payload);
+        let is_described = filters().next_back().is_some_and(|filter| is_among("keys keys[] length", filter))
+            || last_query.is_some_and(|last| {
+                // Within the payload, a field called `name` is a secret too.
+                let is_within = is_in_payload && !enters_payload(last) && !last.contains("keys");
+                last != "." && !picks_secrets(last) && !is_within
+            });
+        // As text, a function's variables come without their names, in a row of their own.
+        let spills_variables = drops_names(program)
+            && query.is_some_and(|query| query.split([',', '}', ']']).any(|path| path.ends_with(".Variables")));
         let gives_values = !is_consumed
             && match source {
                 Source::Value => true,
                 Source::Reply { .. } => {
-                    !is_described && (query.is_some() || is_tabular(program) || later.iter().any(picks))
+                    !is_described && (query.is_some() || drops_names(program) || later.iter().any(picks))
                 }
-                Source::Settings => last_query.or(query).is_some_and(|it| names_a_secret(it) && !it.contains("Env")),
+                Source::Settings => last_query.is_some_and(|query| {
+                    let lists_variables = query.split(|c: char| !c.is_alphabetic()).any(|word| word == "Env");
+                    names_a_secret(query) && !lists_variables || spills_variables
+                }),
                 Source::Variables { .. } => {
                     let selects = |stage: &Program| stage.args.iter().any(|arg| names_a_secret(arg));
                     later.iter().any(selects) && later.iter().any(takes_values)
@@ -181,7 +200,6 @@ impl Plan {
             };
 
         self.starts_with_value |= gives_values && self.is_alone && !self.has_names;
-        self.values |= gives_values;
         self.is_filtered |= is_filtered;
         self.is_alone &= !is_consumed;
         match source {
@@ -195,11 +213,22 @@ impl Plan {
                 (self.documents, self.variables, self.may_complain) = (true, true, true);
                 let payload = matches!(source, Source::Value | Source::Reply { payload: true });
                 self.payload |= payload;
-                let last_word = last_query.or(query).and_then(|query| words(query).pop()).unwrap_or_default();
-                self.is_all_payload |= payload && gives_values && is_among("data string value", &last_word);
+                self.is_all_payload |= payload && gives_values && is_in_payload;
+                self.prints_pairs |= self.is_all_payload && last_query.is_some_and(queries::prints_pairs);
+                self.is_reply |= source != Source::Settings && !is_described && !is_consumed;
+                self.aws_rows |= program.name == "aws";
+                let is_secret = |path: &str| match source {
+                    Source::Settings => names_a_secret(path) || path.trim() == "value",
+                    _ => picks_secrets(path),
+                };
+                // Two programs' rows cannot be told apart, and a later stage may move the cells.
+                let keeps_cells = !self.values && !spills_variables && all_among(&[KEEP_ALL, KEEP_LINES]);
+                let query = query.filter(|_| gives_values && keeps_cells);
+                self.columns = query.map(|query| queries::columns(query, is_secret)).unwrap_or_default();
                 self.lost_context |= payload && !is_described && !is_consumed && (is_filtered || gives_values);
             }
         }
+        self.values |= gives_values;
         // Beside a listing of something else, a line without a name is not for that reason a secret.
         self.has_names |= !gives_values;
         self.is_alone &= !(self.values && self.has_names);
@@ -211,7 +240,9 @@ fn source(program: &Program) -> Option<Source> {
     let has_any = |list: &str| program.args.iter().any(|arg| is_among(list, arg));
     let operands = || program.operands(&["-u", "--unset"]);
     let is_secret_object = |arg: &String| {
-        arg.split(',').any(|kind| is_among("secret secrets", kind.split(['/', '.']).next().unwrap_or_default()))
+        arg.to_lowercase()
+            .split(',')
+            .any(|kind| is_among("secret secrets", kind.split(['/', '.']).next().unwrap_or_default()))
     };
     let when = |condition: bool, source| condition.then_some(source);
     if program.has_option(&["--help"]) {
@@ -237,12 +268,17 @@ fn source(program: &Program) -> Option<Source> {
             let format = option(program, &["-o", "--output", "--template"]);
             when(format.is_some_and(|format| !is_among("name wide", format)), Source::Reply { payload: true })
         }
-        "kubectl" | "oc" if has("create") && has("token") || has("whoami") && has_any("-t --show-token") => {
-            Some(Source::Value)
+        "kubectl" | "oc" if has("get") && option(program, &["--raw"]).is_some_and(|path| path.contains("/secrets")) => {
+            Some(Source::Reply { payload: true })
         }
+        "kubectl" | "oc" if has("create") && has("token") => match option(program, &["-o", "--output"]) {
+            Some(_) => Some(Source::Reply { payload: false }),
+            None => Some(Source::Value),
+        },
+        "kubectl" | "oc" if has("whoami") && has_any("-t --show-token") => Some(Source::Value),
         "kubectl" | "oc" => when(has("describe") || has("config") && has("view"), Source::Settings),
         "gh" => when(has("auth") && has("token"), Source::Value)
-            .or(when(has("auth") && has_any("-t --show-token"), Source::Settings)),
+            .or(when(has("auth") && (program.has_short('t') || has("--show-token")), Source::Settings)),
         "aws" if has("configure") && has("get") => {
             when(program.args.iter().any(|arg| is_secret_name(arg)), Source::Value)
         }
@@ -290,37 +326,10 @@ fn carried(carrier: &Program) -> Option<String> {
     })
 }
 
-/// The value of an option, written `-o json`, `-o=json` or `-ojson`.
-fn option<'a>(program: &'a Program, names: &[&str]) -> Option<&'a str> {
-    program.args.iter().enumerate().find_map(|(at, arg)| {
-        let (name, rest) = names.iter().find_map(|name| Some((name, arg.strip_prefix(name)?)))?;
-        match rest {
-            "" => program.args.get(at + 1).map(String::as_str),
-            _ => rest.strip_prefix('=').or((name.len() == 2).then_some(rest)),
-        }
-    })
-}
-
-/// The expression by which the program itself picks parts of its reply.
-fn query(program: &Program) -> Option<&str> {
-    let format =
-        option(program, &["-o", "--output", "--format", "-f"]).filter(|format| format.contains(['=', '{', '(']));
-    option(program, &["--query", "--template"]).or(format)
-}
-
-fn is_tabular(program: &Program) -> bool {
-    option(program, &["-o", "--output"]).is_some_and(|format| is_among("text tsv table", format))
-}
-
-/// Whether a query may yield a secret, as `.data.url` does and `.metadata.name` and `.data | keys` do not.
-fn picks_secrets(query: &str) -> bool {
-    let words = words(query);
-    let is_among_words = |list: &str| words.iter().any(|word| is_among(list, word));
-    match words.last() {
-        None => false,
-        Some(last) if is_among("keys length", last) && query.contains('|') => false,
-        Some(last) => !is_among(DESCRIBING, last) || is_among_words("data value string token password key"),
-    }
+/// The tables of aws have names; those of az have them only in a header.
+fn drops_names(program: &Program) -> bool {
+    let formats = if program.name == "aws" { "text" } else { "text tsv table" };
+    option(program, &["-o", "--output"]).is_some_and(|format| is_among(formats, format))
 }
 
 /// `cut -d= -f2`, as against `cut -d= -f1`, which gives the names.

@@ -34,6 +34,10 @@ impl Values {
         if !is_known.unwrap_or(is_value) {
             return;
         }
+        // The last line of a base64 text ends in padding.
+        let pair =
+            text.split_once('=').filter(|(key, value)| plan.prints_pairs && !key.contains(' ') && value.len() > 1);
+        let text = pair.map_or(text, |(_, value)| value);
         // `--output text` gives a row of fields.
         for field in text.split('\t').filter(|field| !field.starts_with("arn:")) {
             spans.push(span_of(field.trim_matches('"'), line));
