@@ -60,6 +60,38 @@ fn an_empty_cell_still_shows() {
 }
 
 #[test]
+fn a_table_ends_where_the_next_commands_starts() {
+    let pods = numbered(16, |n| format!("api-6cd96b64bb-{n:<12}0/1          Pending"));
+    let claims = numbered(6, |n| format!("data-{n:<24}{:<16}{n}Gi", ""));
+    let first = format!("{:<27}READY        STATUS\n{pods}", "NAME");
+    let short = result("./both", 0, format!("{first}{:<29}{:<16}CAPACITY\n{claims}", "NAME", "VOLUME"));
+    assert!(short.contains("-16\t0/1\tPending\nNAME\tVOLUME\tCAPACITY\ndata-1\t\t1Gi\n"), "{short}");
+    let other = "a-claim-with-a-rather-long-name            Bound\n";
+    assert!(result("./both", 0, first + other).ends_with(&format!("-16\t0/1\tPending\n{other}")));
+}
+
+#[test]
+fn a_name_of_two_words_is_one_column() {
+    let rows = numbered(20, |n| format!("{:<20}{:<16}BackOff", format!("{n}s"), "Warning"));
+    let short = result("kubectl get events", 0, format!("{:<20}{:<16}REASON\n{rows}", "LAST SEEN", "TYPE"));
+    assert!(short.starts_with("LAST SEEN\tTYPE\tREASON\n1s\tWarning\tBackOff\n"), "{short}");
+}
+
+#[test]
+fn a_description_keeps_empty_cells_and_the_spaces_of_a_script() {
+    let script = "    Command:\n      printf 'a:   %s    b'\n";
+    let fields = numbered(20, |n| format!("Field{n}:{:<20}value", ""));
+    let conditions =
+        "Conditions:\n  Type    Reason   Message\n  ----    ------   -------\n  Ready            it is down\n";
+    let output = format!("Name:         web\nAnnotations:  <none>\n{fields}{script}{conditions}");
+    let short = result("kubectl describe pod web", 0, output);
+    assert!(
+        short.ends_with(&format!("{script}Conditions:\n  Type\tReason\tMessage\n  Ready\t\tit is down\n")),
+        "{short}"
+    );
+}
+
+#[test]
 fn json_loses_only_its_indentation() {
     let items: Vec<_> = (0..80)
         .map(|n| serde_json::json!({"id": n, "note": "two  spaces, \"quoted\"\\", "tags": [], "rate": 1.5e300}))

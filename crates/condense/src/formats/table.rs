@@ -1,7 +1,5 @@
 //! Tables padded with spaces. One tab parts the cells, so an empty cell still shows.
 
-use std::ops::Range;
-
 use crate::page::{Group, Page, Rank};
 use crate::text::scan::squeeze;
 
@@ -15,28 +13,55 @@ pub fn is_padded(line: &str) -> bool {
 
 /// Rewrites the header at `header` and the padded rows below it, if there are `min_rows`. Returns their end.
 pub fn unpad_below(page: &Page, header: usize, min_rows: usize) -> usize {
-    let end = page.end_of(header + 1, is_padded);
+    let end = end_below(page, header);
     if end - header > min_rows {
-        unpad(page, header..end);
+        for (index, row) in (header..).zip(unpad(&page.lines[header..end])) {
+            match index == header {
+                true => page.rewrite(index, row, Rank::Name),
+                false => page.row(index, row, Group::default()),
+            }
+        }
     }
     end
 }
 
-/// Rewrites `lines`, of which the first is the header.
-fn unpad(page: &Page, lines: Range<usize>) {
-    let starts = column_starts(&page.lines[lines.clone()]);
-    for (index, line) in page.open_in(lines.clone()) {
+pub fn is_header(line: &str) -> bool {
+    let is_capitals = || line.bytes().all(|b| b.is_ascii_uppercase() || b" %-_/().#:".contains(&b));
+    let names = || line.split(' ').filter(|word| word.bytes().any(|b| b.is_ascii_uppercase())).count();
+    (line.starts_with("Filesystem ") || is_capitals()) && is_padded(line) && names() >= 3
+}
+
+/// The next command's table may follow with no line between, and has columns of its own.
+fn end_below(page: &Page, header: usize) -> usize {
+    let names = page.line(header).as_bytes();
+    let starts: Vec<usize> =
+        (2..names.len().min(MAX_WIDTH)).filter(|at| names[*at] != b' ' && names[at - 2..*at] == *b"  ").collect();
+    // Only where cells start below their names does a row that runs across them stand out: those of `ps` often do.
+    let mut is_flush = None;
+    page.end_of(header + 1, |line| {
+        let is_filled = |at: usize| line.as_bytes().get(at).is_some_and(|byte| *byte != b' ');
+        let crosses = line.is_ascii() && starts.iter().any(|start| is_filled(start - 1));
+        let ends = starts.iter().copied().skip(1).chain([line.len()]);
+        let fits =
+            !crosses && starts.iter().zip(ends).all(|(start, end)| is_filled(*start) || !(*start..end).any(is_filled));
+        let is_foreign = crosses && is_flush == Some(true) || !fits && is_header(line);
+        is_flush = Some(is_flush.unwrap_or(true) && fits);
+        is_padded(line) && !is_foreign
+    })
+}
+
+/// The `lines`, of which the first is the header, with a tab between their cells.
+pub fn unpad(lines: &[&str]) -> impl Iterator<Item = String> {
+    let starts = column_starts(lines);
+    lines.iter().map(move |line| {
         let mut offsets = line.char_indices().map(|(offset, _)| offset).enumerate();
         let mut cuts: Vec<usize> =
             starts.iter().map_while(|start| Some(offsets.find(|(column, _)| column == start)?.1)).collect();
         cuts.insert(0, 0);
         let mut cells: Vec<String> = cuts.windows(2).map(|cell| squeeze(&line[cell[0]..cell[1]])).collect();
         cells.push(narrow(line[cuts[cuts.len() - 1]..].trim()));
-        match index == lines.start {
-            true => page.rewrite(index, cells.join("\t"), Rank::Name),
-            false => page.row(index, cells.join("\t"), Group::default()),
-        }
-    }
+        cells.join("\t")
+    })
 }
 
 /// The line with each run of three or more spaces cut to two, which keeps cells apart from words.
@@ -53,10 +78,15 @@ pub fn narrow(line: &str) -> String {
 /// Where each column but the first starts: after a position that is blank on every line, if the header names it.
 fn column_starts(lines: &[&str]) -> Vec<usize> {
     let mut is_used = [false; MAX_WIDTH];
-    for line in lines {
-        line.chars().zip(&mut is_used).for_each(|(c, is_used)| *is_used |= c != ' ');
-    }
+    let mark = |line: &str, is_used: &mut [bool]| line.chars().zip(is_used).for_each(|(c, it)| *it |= c != ' ');
+    lines[1..].iter().for_each(|line| mark(line, &mut is_used));
+    let has_value = is_used;
+    mark(lines[0], &mut is_used);
     let header: Vec<char> = lines[0].chars().take(MAX_WIDTH).collect();
-    let is_named = |start: usize| (start..header.len()).take_while(|at| is_used[*at]).any(|at| header[at] != ' ');
-    (0..header.len()).filter(|at| is_used[*at] && (*at == 0 || !is_used[at - 1]) && is_named(*at)).skip(1).collect()
+    let run = |start: usize| (start..MAX_WIDTH).take_while(|at| is_used[*at]);
+    let is_named = |start: usize| run(start).any(|at| header.get(at).is_some_and(|c| *c != ' '));
+    // The second word of `LAST SEEN`, past the end of every value.
+    let goes_on = |start: usize| start > 1 && header[start - 2] != ' ' && !run(start).any(|at| has_value[at]);
+    let starts = (0..header.len()).filter(|at| is_used[*at] && (*at == 0 || !is_used[at - 1]));
+    starts.filter(|at| is_named(*at) && !goes_on(*at)).skip(1).collect()
 }

@@ -22,7 +22,8 @@ fn read_tables(page: &Page) {
     let mut index = 0;
     while index < page.len() {
         let line = page.line(index);
-        index = if page.is_open(index) && is_header(line) { table::unpad_below(page, index, 2) } else { index + 1 };
+        index =
+            if page.is_open(index) && table::is_header(line) { table::unpad_below(page, index, 2) } else { index + 1 };
     }
     let is_one_pipeline = page.command.sole_origin().is_some();
     if is_one_pipeline && page.command.runs(TABLE_PRINTERS) {
@@ -30,12 +31,6 @@ fn read_tables(page: &Page) {
             page.row(index, table::narrow(line), Group::default());
         }
     }
-}
-
-fn is_header(line: &str) -> bool {
-    let is_capitals = || line.bytes().all(|b| b.is_ascii_uppercase() || b" %-_/().#:".contains(&b));
-    let names = || line.split(' ').filter(|word| word.bytes().any(|b| b.is_ascii_uppercase())).count();
-    (line.starts_with("Filesystem ") || is_capitals()) && table::is_padded(line) && names() >= 3
 }
 
 fn read_json(page: &Page) {
