@@ -17,7 +17,6 @@ pub const BUILD: Recogniser = Recogniser {
 
 const BUILD_PROGRESS: &[&str] = &[
     "building with * driver",
-    "[*internal] load *",
     "[auth] *",
     "transferring *",
     "resolve *",
@@ -39,6 +38,8 @@ fn read_build(page: &Page) {
     let mut last_step = "";
     // For each step, what its package manager is working on. That stays if trouble follows, or the step never ends.
     let mut under_way = FxHashMap::default();
+    // The titles of BuildKit's own steps. One stays if its step fails or hangs: it names the image or the file.
+    let mut loading = FxHashMap::default();
     for (index, line) in page.open() {
         let Some((step, text)) = step_line(line) else {
             if printed.contains(line) || line.starts_with("------") && consists_of(line, "-") {
@@ -49,6 +50,7 @@ fn read_build(page: &Page) {
         let is_last = index + 1 == page.len();
         if text.starts_with("DONE ") {
             under_way.remove(step).inspect(|(work, _)| page.noise(*work));
+            loading.remove(step).inspect(|title| page.noise(*title));
         }
         match timed(text) {
             Some(output) => {
@@ -65,6 +67,9 @@ fn read_build(page: &Page) {
                     let margin = if std::mem::replace(&mut last_step, step) == step { "" } else { step };
                     page.shorten(index, format!("{margin} {output}"), Rank::Unknown);
                 }
+            }
+            None if fits(text, "[*internal] load *") => {
+                loading.insert(step, index).inspect(|earlier| page.noise(*earlier));
             }
             None if chatter::fits_calmly(text, BUILD_PROGRESS) && !is_last => page.noise(index),
             None => {
