@@ -28,9 +28,13 @@ fn read(page: &Page) {
         return;
     }
     let is_alone = page.command.origins().all(|program| program.is_glue() || prints_prose(program));
-    let (mut in_code, mut in_comment) = (false, false);
+    let (mut fence, mut in_comment) = (None, false);
     for (index, line) in page.open() {
-        in_code ^= line.trim_start().starts_with("```");
+        fence = match fence {
+            Some(open) => Some(open).filter(|open| !line.trim_start().starts_with(open)),
+            None => opening_fence(line),
+        };
+        let in_code = fence.is_some();
         let shorter = without_hidden(line).filter(|_| !in_code && page.may_leave_out());
         match shorter {
             Some(text) if is_blank(&text) => page.noise(index),
@@ -46,6 +50,14 @@ fn read(page: &Page) {
     }
 }
 
+/// Three or more backticks or tildes. A block ends only at as many of the same.
+fn opening_fence(line: &str) -> Option<&str> {
+    let text = line.trim_start();
+    let sign = text.chars().next().filter(|sign| matches!(sign, '`' | '~'))?;
+    let rest = text.trim_start_matches(sign);
+    Some(&text[..text.len() - rest.len()]).filter(|fence| fence.len() >= 3 && !rest.contains('`'))
+}
+
 fn prints_prose(program: &Program) -> bool {
     match program.subcommand_args() {
         _ if !PAGES.programs.contains(&&*program.name) => false,
@@ -59,13 +71,15 @@ fn prints_prose(program: &Program) -> bool {
 pub fn without_hidden(text: &str) -> Option<String> {
     let mut shorter = text.to_owned();
     for (start, end, inner) in HIDDEN {
-        let (mut kept, mut rest, mut backticks) = (String::new(), shorter.as_str(), 0);
+        let (mut kept, mut rest, mut backticks, mut tildes) = (String::new(), shorter.as_str(), 0, 0);
         while let Some(at) = rest.find(start) {
             let Some(length) = rest[at..].find(end) else { break };
             let (before, element) = (&rest[..at], &rest[at..at + length + end.len()]);
             backticks += before.matches('`').count();
-            let stays =
-                backticks % 2 == 1 || !element.contains(inner) || inner.is_empty() && contains_any(element, &["#L"]);
+            tildes += before.matches("~~~").count();
+            let is_indented = before.ends_with("    ") || before.ends_with('\t') || before.ends_with("\\t");
+            let is_code = backticks % 2 == 1 || tildes % 2 == 1 || is_indented;
+            let stays = is_code || !element.contains(inner) || inner.is_empty() && contains_any(element, &["#L"]);
             kept.extend([before, if stays { element } else { "" }]);
             rest = &rest[at + element.len()..];
         }
