@@ -41,14 +41,18 @@ impl Reader {
 
     /// Hands each of the page's streams to `on_stream`, marked.
     pub fn read(&mut self, bytes: &[u8], is_last: bool, has_log: bool, mut on_stream: impl FnMut(&Stream, &Page)) {
-        let text = String::from_utf8_lossy(bytes);
+        let may_drop_stamps = has_log && !self.options.has_backed_off(recognisers::CI_LOGS);
+        let mut text = String::from_utf8_lossy(bytes);
+        if may_drop_stamps && let Some(plain) = streams::without_spelled_colour(&text) {
+            text = plain.into();
+        }
         let screen = (!terminal::is_plain(&text)).then(|| terminal::Screen::play(&text, self.next_line));
         let lines = screen.as_ref().map_or_else(|| text::lines(&text, self.next_line), terminal::Screen::lines);
         self.lost_text |= screen.as_ref().is_some_and(terminal::Screen::lost_words);
 
         let may_leave_out = has_log && !self.command.selects_lines();
         let mut claimers = Vec::new();
-        for stream in streams::split(lines, has_log && !self.options.has_backed_off(recognisers::CI_LOGS)) {
+        for stream in streams::split(lines, may_drop_stamps) {
             self.lost_text |= stream.lost_stamps;
             let texts = stream.lines.iter().map(|line| line.text).collect();
             let page = Page::new(texts, self, is_last);

@@ -172,6 +172,14 @@ fn a_relay_is_not_given_lines_twice() {
 }
 
 #[test]
+fn a_tag_alone_on_its_line_stays() {
+    let profiles = numbered(30, |n| format!("[default]\nregion = north-{n}{:40}", ""));
+    assert_eq!(result("./profiles", 0, &profiles).matches("[default]\n").count(), 30);
+    let among_a_task = numbered(30, |n| format!("[masked]\nkey {n}{:40}\n[masked] is its value\nnext", ""));
+    assert_eq!(result("./keys", 0, &among_a_task).matches("[masked]\n").count(), 30);
+}
+
+#[test]
 fn a_run_is_recognised_under_a_prefix() {
     let run = numbered(40, |n| format!("test case_{n} ... ok")) + "test result: ok. 40 passed; 0 failed\n";
     for prefix in

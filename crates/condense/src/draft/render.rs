@@ -60,7 +60,7 @@ pub fn new_lines<'a>(above: &str, heading: &'a str) -> impl Iterator<Item = &'a 
 
 fn write_entry(out: &mut String, entry: &Entry, margin: &str) {
     if entry.text.is_empty() {
-        out.push('\n');
+        out.extend([margin.trim_end(), "\n"]);
     } else if (margin.len() + entry.text.len() + 1) * (entry.times - 1) > TIMES_BYTES {
         _ = writeln!(out, "{margin}{} [{} times]", entry.text, entry.times);
     } else {

@@ -4,7 +4,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Line;
-use super::scan::{fits, is_log_level};
+use super::scan::{fits, is_blank, is_log_level};
 
 /// Fewer lines than this with one prefix may be a coincidence.
 const MIN_LINES: usize = 5;
@@ -35,7 +35,9 @@ pub fn split(lines: Vec<Line<'_>>, may_drop_stamps: bool) -> Vec<Stream<'_>> {
     for line in lines.iter().step_by(lines.len() / SAMPLED_LINES + 1) {
         let stamp = unstamp(line.text);
         stamped |= stamp.is_some();
-        if let Some(prefix) = task_prefix(stamp.map_or(line.text, |(_, text)| text)) {
+        let text = stamp.map_or(line.text, |(_, text)| text);
+        // Alone on its line, `[default]` is no prefix of anything.
+        if let Some(prefix) = task_prefix(text).filter(|prefix| !is_blank(&text[prefix.len()..])) {
             *counts.entry(prefix).or_default() += 1;
         }
     }
@@ -61,6 +63,24 @@ pub fn split(lines: Vec<Line<'_>>, may_drop_stamps: bool) -> Vec<Stream<'_>> {
         streams[place].lost_stamps |= stamp.is_some();
     }
     streams
+}
+
+/// gh spells out the colours in a CI log, as `^[[31m`.
+pub fn without_spelled_colour(text: &str) -> Option<String> {
+    const START: &str = "^[[";
+    memchr::memmem::find(text.as_bytes(), START.as_bytes())?;
+    let mut plain = String::with_capacity(text.len());
+    for line in text.split_inclusive('\n') {
+        let mut parts = line.splitn(if ci_stamp(line).is_some() { usize::MAX } else { 1 }, START);
+        plain.extend(parts.next());
+        for part in parts {
+            match part.trim_start_matches(|c: char| c.is_ascii_digit() || c == ';').strip_prefix(['m', 'K']) {
+                Some(rest) => plain.push_str(rest),
+                None => plain.extend([START, part]),
+            }
+        }
+    }
+    Some(plain)
 }
 
 /// Splits `JOB<tab>STEP<tab>2026-01-02T03:04:05.1234567Z text`, where job and step may be missing.
