@@ -185,7 +185,7 @@ pub(super) fn path_origin(text: &str, cwd: Option<&str>) -> Origin {
     let is_at_word = |mark: &str| path.match_indices(mark).any(|(at, _)| at == 0 || path[..at].ends_with(['(', ' ']));
     if contains_any(path, HARNESS_PATHS) || ["node:", "ext:"].into_iter().any(is_at_word) {
         Origin::Harness
-    } else if is_library_path(path) || is_at_word("vendor/") {
+    } else if is_library_path(path, cwd) || is_at_word("vendor/") {
         Origin::Library
     } else {
         Origin::Own

@@ -35,8 +35,18 @@ const GO_STANDARD: &str = "bufio bytes compress context crypto database encoding
 /// A trace with no frame of the user's keeps this many of a library's.
 const FRAMES_WITHOUT_OWN: usize = 3;
 
-pub fn is_library_path(path: &str) -> bool {
-    contains_any(path, LIBRARY_FOLDERS)
+pub fn is_library_path(path: &str, cwd: Option<&str>) -> bool {
+    contains_any(path, LIBRARY_FOLDERS) && !may_be_installed_project(path, cwd)
+}
+
+/// tox, nox and `pip install .` put a copy of the project among Python's libraries. Under the first two it may be any
+/// package; elsewhere it is the one named like the working folder.
+fn may_be_installed_project(path: &str, cwd: Option<&str>) -> bool {
+    let Some((environment, inside)) = path.split_once("-packages/") else { return false };
+    let package = inside.split(['/', '.']).next().unwrap_or(inside);
+    let folder = cwd.and_then(|cwd| cwd.rsplit('/').next());
+    contains_any(environment, &[".tox/", ".nox/"]) && !matches!(package, "_pytest" | "pluggy")
+        || folder.is_some_and(|folder| folder.replace('-', "_").eq_ignore_ascii_case(package))
 }
 
 /// Thins the traces in any text. The frames that stay are left open.
@@ -155,4 +165,20 @@ fn is_go_standard(function: &str, place: &str) -> bool {
     place.starts_with("_testmain.go")
         || place.contains("/src/runtime/")
         || is_standard && place.contains(&format!("/src/{package}/"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_installed_copy_of_the_project_is_no_library() {
+        let is_library = |environment: &str, file: &str| {
+            is_library_path(&format!("{environment}/lib/python3.12/site-packages/{file}"), Some("/src/Tax-Rates"))
+        };
+        assert!(!is_library(".venv", "tax_rates/table.py") && !is_library(".venv", "tax_rates.py"));
+        assert!(is_library(".venv", "requests/api.py"));
+        assert!(!is_library(".nox/tests", "shop/cart.py"));
+        assert!(is_library(".tox/py312", "pluggy/_hooks.py"));
+    }
 }

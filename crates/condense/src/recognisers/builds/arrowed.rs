@@ -68,7 +68,7 @@ fn read_remark<'a>(page: &Page<'a>, start: usize, is_ruff: bool, found: &mut Dia
     let frame_start = start + 1 + usize::from(place.is_some());
     let frame = Frame::read(page, frame_start);
     if !fits_any(text, HINTS) && text != "|" {
-        let place = place.filter(|place| !is_library_path(place.path)).map(|place| format!("{place}: "));
+        let place = place.filter(|place| !is_library_path(place.path, page.cwd)).map(|place| format!("{place}: "));
         found.details.push(place.unwrap_or_default() + &squeeze(text.trim_start_matches("= ")));
         found.details.extend(frame.iter().filter(|_| !is_ruff).flat_map(Frame::lines));
     }

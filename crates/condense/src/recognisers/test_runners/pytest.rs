@@ -190,13 +190,13 @@ fn thin_failure(page: &Page, failure: &Failure) {
             // The short style puts a frame's source below its place, the long style above.
             Some(path) if fits(line, "*:#: in *") => {
                 let source_end = page.end_of(index + 1, |line| line.starts_with("    ")).min(captured);
-                if is_library_path(path) && !is_error(page.line(source_end)) {
+                if is_library_path(path, page.cwd) && !is_error(page.line(source_end)) {
                     page.noise_all(index..source_end);
                 }
                 frame_start = source_end;
             }
             Some(path) => {
-                read_long_frame(page, frame_start.min(index)..index, is_library_path(path));
+                read_long_frame(page, frame_start.min(index)..index, is_library_path(path, page.cwd));
                 frame_start = index + 1;
             }
             None => {}
