@@ -27,7 +27,8 @@ pub struct Frame<'a> {
 struct Quote<'a> {
     number: &'a str,
     code: &'a str,
-    labels: Vec<&'a str>,
+    /// Each with the column at which it starts.
+    labels: Vec<(usize, &'a str)>,
 }
 
 enum Row<'a> {
@@ -56,7 +57,9 @@ impl<'a> Frame<'a> {
                     frame
                         .quotes
                         .extend(unmarked.take().filter(|quote| !is_open || quote.code.contains(char::is_alphanumeric)));
-                    frame.quotes.last_mut()?.labels.extend(Some(label(marks)).filter(|label| !label.is_empty()));
+                    let label = label(marks);
+                    let column = page.line(frame.end).trim_end().chars().count() - label.chars().count();
+                    frame.quotes.last_mut()?.labels.extend((!label.is_empty()).then_some((column, label)));
                 }
                 Row::Change(sign, code) if frame.end > start => frame.changes.push((sign, code)),
                 Row::Change(..) => return None,
@@ -68,10 +71,10 @@ impl<'a> Frame<'a> {
 
     /// Adds the frame that shows the diagnostic's own place.
     pub fn locate(mut self, diagnostic: &mut Diagnostic<'a>) {
-        self.quotes.iter_mut().for_each(|quote| quote.labels.retain(|label| !diagnostic.message.contains(label)));
+        self.quotes.iter_mut().for_each(|quote| quote.labels.retain(|(_, label)| !diagnostic.message.contains(label)));
         let line = diagnostic.place.line();
         let says_more = |quote: &Quote| {
-            quote.labels.iter().any(|label| diagnostic.level == Level::Error || !fits(label, "* in this *"))
+            quote.labels.iter().any(|(_, label)| diagnostic.level == Level::Error || !fits(label, "* in this *"))
         };
         self.quotes.retain(|quote| quote.number == line || says_more(quote));
         if let [quote] = &self.quotes[..]
@@ -92,8 +95,12 @@ impl<'a> Frame<'a> {
 }
 
 impl Quote<'_> {
+    /// Tools draw the rightmost label first. Without the marks, only the order says which code each is about.
     fn labels(&self) -> Option<String> {
-        (!self.labels.is_empty()).then(|| format!("^ {}", self.labels.join("; ")))
+        let mut labels = self.labels.clone();
+        labels.sort_by_key(|(column, _)| *column);
+        let texts: Vec<&str> = labels.into_iter().map(|(_, text)| text).collect();
+        (!texts.is_empty()).then(|| format!("^ {}", texts.join("; ")))
     }
 }
 

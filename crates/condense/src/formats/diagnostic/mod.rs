@@ -136,10 +136,12 @@ impl<'a> Run<'a> {
             page.noise_all(start..block.end)
         }
 
-        let next = page.line(block.end);
-        let sums_up = next.starts_with(|c: char| c.is_ascii_digit()) || starts_with_any(next, SUMMARIES);
-        self.is_open_ended = self.diagnostics.len() > earlier && page.is_open(block.end) && !is_blank(next) && !sums_up;
         self.lines.end = page.end_of(block.end, is_blank);
+        // Sphinx puts a blank line between a message and the text that it quotes.
+        let after = if block.end == start + 1 { self.lines.end } else { block.end };
+        let next = page.line(after);
+        let sums_up = next.starts_with(|c: char| c.is_ascii_digit()) || starts_with_any(next, SUMMARIES);
+        self.is_open_ended = self.diagnostics.len() > earlier && page.is_open(after) && !is_blank(next) && !sums_up;
         page.merge_all(block.end..self.lines.end);
         self.lines.end
     }
