@@ -1,28 +1,34 @@
 //! Minitest, also as rake and Rails run it.
 
-use crate::formats::test_run::dialect::{Dialect, Role};
+use std::ops::Range;
+
+use crate::formats::test_run::dialect::{Dialect, Extent, Role, below, capture_any};
+use crate::page::{Page, Rank};
 use crate::recognisers::Recogniser;
+use crate::text::scan::is_blank;
 
 pub const MINITEST: Recogniser = Recogniser {
     name: "minitest",
     reads: "minitest, rake test, rails test",
     cues: &["\n# Running:\n", " assertions, ", " s = .\n"],
     programs: &[],
-    read: |page| DIALECT.read(page),
+    read,
 };
+
+const TITLE: &[&str] = &["^{*#test*}:"];
+const VERDICT: &[&str] = &["^# runs, # assertions, *", "^# tests, # assertions, *"];
+/// Rails ends a report with the command that runs the test again.
+const RERUN: &[&str] = &["^bin/rails test {*:#}", "^rails test {*:#}"];
 
 const DIALECT: Dialect = Dialect {
     lines: &[
         (Role::Passed, &["^*#test* = # s = ."]),
         (Role::Skipped, &["^*#test* = # s = S"]),
         (Role::Failed, &["^{*#test*} = # s = F", "^{*#test*} = # s = E"]),
-        (Role::Title, &["^{*#test*}:"]),
-        (Role::Verdict, &["^# runs, # assertions, *", "^# tests, # assertions, *"]),
+        (Role::Title, TITLE),
+        (Role::Verdict, VERDICT),
         (Role::Notice, &["#) Skipped:", "^Skipped:"]),
-        (
-            Role::Chatter,
-            &["#) Failure:", "#) Error:", "^Failure:", "^Error:", "^bin/rails test *:#", "^rails test *:#"],
-        ),
+        (Role::Chatter, &["#) Failure:", "#) Error:", "^Failure:", "^Error:"]),
         (
             Role::Progress,
             &[
@@ -35,5 +41,36 @@ const DIALECT: Dialect = Dialect {
         ),
     ],
     short_name: |name| name.split_once(" [").map_or(name, |(name, _place)| name),
+    places: RERUN,
+    extent,
     ..Dialect::PLAIN
 };
+
+fn read(page: &Page) {
+    let mut report_ends = Vec::new();
+    let mut title = None;
+    for (index, line) in page.open() {
+        if capture_any(line, TITLE).is_some() {
+            title = Some(index);
+        } else if capture_any(line, VERDICT).is_some() {
+            title = None;
+        } else if let Some((file, _)) = capture_any(line, RERUN).and_then(|place| place.rsplit_once(':'))
+            && let Some(title) = title.take()
+        {
+            // Of a failure in a helper or a fixture, only this line names the test's file.
+            if page.lines[title..index].iter().any(|line| line.contains(file)) {
+                page.noise(index);
+            }
+            report_ends.push(index + 1);
+        }
+    }
+    DIALECT.read(page);
+    // What the next test prints must not look like the rest of this report.
+    let parts_from_printing = |end: &usize| is_blank(page.line(*end)) && page.is_open(end + 1);
+    page.keep_all(report_ends.into_iter().filter(parts_from_printing), Rank::Content);
+}
+
+fn extent(page: &Page, title: usize, room: Range<usize>) -> Extent {
+    let rerun = (title..room.end).find(|index| capture_any(page.line(*index), RERUN).is_some());
+    below(page, title, title..rerun.map_or(room.end, |index| index + 1))
+}
