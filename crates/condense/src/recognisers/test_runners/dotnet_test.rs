@@ -1,21 +1,32 @@
 //! `dotnet test` with VSTest's console logger, for xUnit, NUnit and MSTest.
 
 use crate::formats::test_run::dialect::{Dialect, Role};
+use crate::page::{Page, Rank};
 use crate::recognisers::Recogniser;
+use crate::text::scan::fits;
 
 pub const DOTNET_TEST: Recogniser = Recogniser {
     name: "dotnet-test",
     reads: "dotnet test",
     cues: &["\nTest run for ", "!  - Failed: ", "\nTotal tests: ", "\n  Error Message:\n"],
     programs: &[],
-    read: |page| DIALECT.read(page),
+    read,
 };
+
+fn read(page: &Page) {
+    // Without its name, what a passing test printed would read as the failure's above it.
+    let has_output = |index: &usize| fits(page.line(index + 1), "  * Messages:");
+    page.keep_all(page.find(|line| line.starts_with("  Passed ")).into_iter().filter(has_output), Rank::Detail);
+    DIALECT.read(page);
+}
 
 const DIALECT: Dialect = Dialect {
     lines: &[
         (Role::Passed, &["^  Passed * [*s]"]),
         (Role::Skipped, &["^  Skipped *"]),
-        (Role::Title, &["^  Failed {*} [*s]"]),
+        (Role::Notice, &["^  Failed to *"]),
+        // A test that never began has no duration.
+        (Role::Title, &["^  Failed {*} [*s]", "^  Failed {*}"]),
         (Role::Failed, &["^[xUnit.net *] {*} [FAIL]"]),
         (
             Role::Verdict,
