@@ -6,7 +6,7 @@ use crate::formats::chatter::{self, Chatter};
 use crate::formats::diagnostic::{self, Block, Diagnostic, Level, Place, frame::Frame};
 use crate::page::{Page, Rank};
 use crate::recognisers::Recogniser;
-use crate::text::scan::{fits, fits_any, indent, is_blank, squeeze, starts_with_any};
+use crate::text::scan::{fits, indent, is_blank, squeeze, starts_with_any};
 
 pub const BUNDLERS: Recogniser = Recogniser {
     name: "bundler",
@@ -102,25 +102,35 @@ pub const NEXT: Recogniser = Recogniser {
     cues: &["Creating an optimized production build", "Generating static pages", "First Load JS"],
     programs: &[],
     read: |page| {
+        for (before, head) in page.sections(|line| fits(line, "Route (*First Load JS*")) {
+            head.inspect(|head| read_routes(page, before.start, *head));
+        }
         NEXT_CHATTER.read(page);
-        let is_route =
-            |line: &str| fits(line, "Route (*") || fits_any(line, &["┌ *B", "├ *B", "└ *B", "+ First Load*"]);
-        let routes = page.open().filter(|(_, line)| is_route(line.trim()));
-        routes.for_each(|(index, line)| {
-            page.rewrite(index, squeeze(line.trim_start_matches(['┌', '├', '└'])), Rank::Row)
-        });
     },
 };
+
+/// The table of routes and sizes, without its padding. A route's own paths keep their branch of the tree.
+fn read_routes(page: &Page, start: usize, head: usize) {
+    let above = page.open_in(start..head).rev().filter(|(_, line)| !is_blank(line));
+    above.take_while(|(_, line)| NEXT_CHATTER.is_step(line)).for_each(|(index, _)| page.noise(index));
+    let is_row = |line: &str| line.trim_start().starts_with(['┌', '├', '└', '+']);
+    for (index, line) in page.open_in(head..page.end_of(head + 1, is_row)) {
+        page.rewrite(index, squeeze(line.trim_start_matches(['┌', '├', '└'])), Rank::Row);
+    }
+}
 
 const NEXT_CHATTER: Chatter = Chatter {
     steps: &[
         "* Creating an optimized production build ...",
         "* Linting and checking validity of types ...",
+        "* Checking validity of types ...",
+        "* Running TypeScript ...",
+        "* Finished TypeScript in * ...",
         "* Collecting page data *...",
         "*  Generating static pages *(#/#)*",
         "* Finalizing page optimization ...",
         "* Collecting build traces ...",
     ],
-    verdicts: &["*✓ Compiled successfully*", "*✓ Generating static pages *", "Route (*First Load JS", "Route (*)"],
+    verdicts: &["*✓ Compiled successfully*", "*✓ Generating static pages *", "Route (*)"],
     ..Chatter::NONE
 };

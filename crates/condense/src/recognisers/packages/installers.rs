@@ -88,10 +88,18 @@ pub const GO: Recogniser = Recogniser {
     reads: "go get and go mod",
     cues: &["\ngo: downloading "],
     programs: &[],
-    read: |page| chatter::leave_out_earlier(page, &page.find(|line| GO_CHATTER.is_step(line)), "download"),
+    read: read_go,
 };
 
 const GO_CHATTER: Chatter = Chatter { steps: &["go: downloading * v#*"], ..Chatter::NONE };
+
+fn read_go(page: &Page) {
+    chatter::leave_out_earlier(page, &page.find(|line| GO_CHATTER.is_step(line)), "download");
+    chatter::keep_last_states(page, |line| match line.strip_prefix("go: finding module for package ") {
+        Some(package) => Some((package, true)),
+        None => Some((line.strip_prefix("go: found ")?.split_once(" in ")?.0, false)),
+    });
+}
 
 pub const BUNDLE: Recogniser = Recogniser {
     name: "bundle",
