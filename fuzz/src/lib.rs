@@ -13,7 +13,8 @@ pub fn first_line(input: &[u8]) -> (String, &[u8]) {
 /// Condenses, and panics if the result breaks a promise that holds for any input.
 pub fn condense_checked(command: &Command, options: &Options, output: &[u8], whole: usize) -> Option<Condensed> {
     let limits = Limits { whole, fold_to: whole / 2, fold_at: None };
-    let result = condense::condense(command, options, output, &Delivery { limits, log_path: Some(LOG), shown: &[] })?;
+    let log_path = Some(LOG).filter(|_| !output.len().is_multiple_of(3));
+    let result = condense::condense(command, options, output, &Delivery { limits, log_path, shown: &[] })?;
     assert!(result.text.len() <= whole, "over the client's limit");
     assert!(result.text.len() < output.len(), "longer than the output");
     assert!(!result.names_log || result.text.ends_with(&format!("[full output: {LOG}]\n")), "the log is not named");

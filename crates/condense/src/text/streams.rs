@@ -101,7 +101,8 @@ fn task_prefix(line: &str) -> Option<&str> {
     let first = head.split(' ').next()?;
     if let Some(tag) = first.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
         let is_tag = tag.chars().all(is_name) && (is_task(tag) || tag.len() == 1) && !is_log_level(tag);
-        return (is_tag && !matches!(tag, "x" | "success")).then_some(first);
+        // pytest's workers report on one run, among lines that have no tag.
+        return (is_tag && !matches!(tag, "x" | "success") && !fits(tag, "gw#")).then_some(first);
     }
     if first.is_empty() || !first.chars().all(is_name) {
         return None;
