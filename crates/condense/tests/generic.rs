@@ -172,6 +172,14 @@ fn a_relay_is_not_given_lines_twice() {
 }
 
 #[test]
+fn a_path_that_a_diffs_header_lacks_stays() {
+    let file =
+        |n| format!("diff --git a/src/{n}.rs b/src/{n}.rs\n--- a/src/{n}.rs\n+++ b/moved/{n}.rs\n@@ -1 +1 @@\n-a\n+b");
+    let short = result("git diff", 0, numbered(20, file));
+    assert!(short.contains("+++ b/moved/7.rs\n") && !short.contains("--- a/"), "{short}");
+}
+
+#[test]
 fn a_tag_alone_on_its_line_stays() {
     let profiles = numbered(30, |n| format!("[default]\nregion = north-{n}{:40}", ""));
     assert_eq!(result("./profiles", 0, &profiles).matches("[default]\n").count(), 30);

@@ -63,6 +63,7 @@ fn read_file(page: &Page, start: usize, path: Option<&str>) -> usize {
         Some(path) => page.rewrite(start, format!("diff --git {path}"), Rank::Name),
         None => page.keep(start, Rank::Name),
     }
+    let is_in_header = |path: &str| page.line(start).contains(path.trim_end());
     let mut index = start + 1;
     loop {
         let line = page.line(index);
@@ -71,7 +72,9 @@ fn read_file(page: &Page, start: usize, path: Option<&str>) -> usize {
         match line {
             _ if fits(line, "index *..*") && page.may_leave_out() => page.noise(index),
             "--- /dev/null" | "+++ /dev/null" if page.may_leave_out() && is_new_or_gone() => page.noise(index),
-            _ if starts_with_any(line, &["--- a/", "+++ b/"]) => page.merge(index),
+            _ if starts_with_any(line, &["--- a/", "+++ b/"]) && is_in_header(&line["--- ".len()..]) => {
+                page.merge(index)
+            }
             _ if starts_with_any(line, HEADER_FACTS) => page.keep(index, Rank::Name),
             _ if starts_with_any(line, &["index ", "--- ", "+++ "]) => page.keep(index, Rank::Content),
             _ => break,
