@@ -55,6 +55,17 @@ fn a_line_nested_past_reason_counts_as_unparsable() {
 }
 
 #[test]
+fn many_backticks_neither_stall_the_parser_nor_mislead_it() {
+    for unclosed in ["`\"", "`${", "`=(", "`+( "] {
+        assert!(names(&format!("echo {}", unclosed.repeat(201))).is_empty(), "{unclosed}");
+    }
+    let markdown = "- `a | b` is now `c`\n".repeat(20);
+    assert_eq!(names(&format!("git commit -m \"$(cat <<'E'\n{markdown}E\n)\" && make")), ["git", "make"]);
+    assert_eq!(Command::parse(&format!("gh -b '{markdown}'")).programs().next().unwrap().args[1], markdown);
+    assert!(names(&"cat `ls | sort`; ".repeat(9)).is_empty());
+}
+
+#[test]
 fn a_summary_holds_no_argument() {
     assert_eq!(Command::parse("cd /srv/app && git -C web log -3").summary(), "git log");
     assert_eq!(Command::parse("curl -H 'Authorization: Bearer abc' host").summary(), "curl");

@@ -180,6 +180,12 @@ fn a_path_that_a_diffs_header_lacks_stays() {
 }
 
 #[test]
+fn a_prefix_that_is_said_once_is_a_whole_word() {
+    let report = numbered(30, |n| format!("npm warn peer {n} is missing")) + "npm warnings: 30\n";
+    assert!(result("./install", 0, report).contains("\nnpm warnings: 30\n"));
+}
+
+#[test]
 fn a_tag_alone_on_its_line_stays() {
     let profiles = numbered(30, |n| format!("[default]\nregion = north-{n}{:40}", ""));
     assert_eq!(result("./profiles", 0, &profiles).matches("[default]\n").count(), 30);

@@ -12,6 +12,11 @@ const MAX_NESTED_SHELLS: usize = 4;
 const MAX_PIPELINES: usize = 2_000;
 const MAX_STAGES: usize = 64;
 
+/// Each backtick can double the parser's time. Past this many, as in a message in Markdown, it is given a plain letter
+/// in their place.
+const MAX_BACKTICKS: usize = 8;
+const PLAIN_BACKTICK: &str = "\u{e000}";
+
 #[derive(Default)]
 pub struct Script {
     pub pipelines: Vec<Pipeline>,
@@ -37,7 +42,8 @@ impl Script {
         if line.len() > MAX_LINE_BYTES || sink.nested_shells > MAX_NESTED_SHELLS || nests_too_deep(line) {
             return None;
         }
-        rable::parse(line, true).ok()?.iter().try_for_each(|node| self.add(node, sink))
+        let plain = line.match_indices('`').nth(MAX_BACKTICKS).map(|_| line.replace('`', PLAIN_BACKTICK));
+        rable::parse(plain.as_deref().unwrap_or(line), true).ok()?.iter().try_for_each(|node| self.add(node, sink))
     }
 
     fn add(&mut self, node: &Node, sink: &Sink) -> Option<()> {
@@ -136,12 +142,16 @@ fn diverts_stdout(redirect: &Node) -> bool {
 fn program(node: &Node) -> Option<Program> {
     let NodeKind::Command { assignments, words, redirects } = &node.kind else { return None };
     let reads_file = |node: &Node| matches!(&node.kind, NodeKind::Redirect { op, .. } if op == "<");
-    Some(Program::new(assignments.iter().chain(words).map(word).collect(), redirects.iter().any(reads_file)))
+    let words = assignments.iter().chain(words);
+    // A substitution whose backticks the parser did not see may have been cut into words, or into commands.
+    let is_cut = |node: &Node| matches!(&node.kind, NodeKind::Word { value, .. } if value.matches(PLAIN_BACKTICK).count() % 2 == 1);
+    (!words.clone().any(is_cut)).then(|| Program::new(words.map(word).collect(), redirects.iter().any(reads_file)))
 }
 
 /// A word without its quotes. Expansions stay as written.
 fn word(node: &Node) -> String {
     let NodeKind::Word { value, .. } = &node.kind else { return String::new() };
+    let value = value.replace(PLAIN_BACKTICK, "`");
     let (mut plain, mut quote, mut chars) = (String::new(), None, value.chars().peekable());
     while let Some(c) = chars.next() {
         match (quote, c) {

@@ -72,13 +72,17 @@ fn list_deprecations(page: &Page) {
     }
 }
 
+fn has_prefix(line: &str, prefix: &str) -> bool {
+    line.strip_prefix(prefix).is_some_and(|text| text.is_empty() || text.starts_with(' '))
+}
+
 /// The first line of a report keeps its `npm error`, and the others are indented under it.
 fn say_prefixes_once(page: &Page) {
     for (start, line) in page.open() {
-        let Some(prefix) = PREFIXES.iter().find(|prefix| line.starts_with(**prefix)) else { continue };
+        let Some(prefix) = PREFIXES.iter().find(|prefix| has_prefix(line, prefix)) else { continue };
         let rank = if prefix.ends_with(['r', '!']) { Rank::Cause } else { Rank::Detail };
         page.keep(start, rank);
-        for (index, line) in page.open_in(start + 1..page.end_of(start + 1, |line| line.starts_with(prefix))) {
+        for (index, line) in page.open_in(start + 1..page.end_of(start + 1, |line| has_prefix(line, prefix))) {
             let text = &line[prefix.len()..];
             if is_blank(text) { page.merge(index) } else { page.rewrite(index, text, rank) }
         }
