@@ -151,11 +151,12 @@ def everyday(bare: Shell, diet: Shell) -> Iterable[Row]:
 
 def relay(diet: Shell) -> Iterable[Row]:
     printed = diet.project / "preamble"
-    printed.write_text(diet.client.diet("init", "bash"))
-    installed = diet.client.home / ".claude/bash-diet/shell/env.bash"
+    # As for the other small commands, the binary is the installed copy.
+    binary, installed = (diet.client.home / ".claude/bash-diet" / name for name in ("bin/bash-diet", "shell/env.bash"))
+    printed.write_text(diet.client.execute([binary, "init", "bash"]))
     echo = [diet.env["SHELL"], "-c", "echo hi"]
     ways: dict[str, Callable[[list[str]], Run]] = {
-        "`bash-diet run`": lambda words: diet.start([str(BINARY), "run", "--", *words], piped=True, CLAUDECODE=""),
+        "`bash-diet run`": lambda words: diet.start([str(binary), "run", "--", *words], piped=True, CLAUDECODE=""),
         "`install gemini`": partial(
             diet.start, piped=True, CLAUDECODE="", BASH_ENV=str(installed), GEMINI_CLI_IN_SHELL="1"
         ),

@@ -81,6 +81,29 @@ impl Call {
         Call { command, agent, way, project, repository, configured_limit, logs, settings, options, switched_off }
     }
 
+    /// Stands in for a call that [`Call::new`] failed on when it was too late to step aside.
+    pub fn unknown(agent: Agent) -> Call {
+        Call {
+            command: Command::parse(""),
+            agent,
+            way: Way::Relay,
+            project: PathBuf::new(),
+            repository: PathBuf::new(),
+            configured_limit: OnceCell::new(),
+            logs: LogStore::new(agent),
+            settings: None,
+            options: Options::default(),
+            switched_off: Some("the call is not understood"),
+        }
+    }
+
+    /// A quick look at what [`Call::stays_raw`] could be for this line. If that would be true, so is this.
+    pub fn may_stay_raw(line: &str) -> bool {
+        Command::may_want_raw(line)
+            || is_raw_by_variable()
+            || !Settings::load().is_ok_and(|settings| settings.enabled && settings.excludes.is_empty())
+    }
+
     /// Whether this call's output is to be handed over whole, whatever it turns out to be. It may still be masked.
     pub fn stays_raw(&self) -> bool {
         self.reason_for_raw().is_some()
@@ -92,7 +115,7 @@ impl Call {
 
     /// Whether the raw escape is given, which also lifts masking.
     pub fn wants_raw(&self) -> bool {
-        self.command.wants_raw() || std::env::var_os("BASH_DIET_RAW").is_some_and(|value| value == "1")
+        self.command.wants_raw() || is_raw_by_variable()
     }
 
     /// Decides what the model reads. None means the raw output. A log that the result names is written by then.
@@ -135,6 +158,10 @@ impl Call {
         let log_path = recording.log_path().and_then(|path| path.to_str());
         condenser.finish(&Delivery { limits, log_path, shown })
     }
+}
+
+pub fn is_raw_by_variable() -> bool {
+    std::env::var_os("BASH_DIET_RAW").is_some_and(|value| value == "1")
 }
 
 /// Runs engine code so that a panic in it costs the saving and nothing else.

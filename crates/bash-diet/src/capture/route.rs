@@ -53,27 +53,30 @@ pub fn relay(args: &[OsString]) -> Option<ExitCode> {
     let line = std::env::var_os(relay::LINE_VARIABLE)?;
     let mut shell = shell.to_vec();
     *shell.iter_mut().skip_while(|word| *word != "-c").nth(1)? = line.clone();
-    // SAFETY: the first thread that we start is for a user's regex, in `describe`.
+    // SAFETY: the first thread that we start is for a user's regex, in `Call::new`.
     unsafe { startup::restore_bash_env() };
-    Some(relay::run(&shell, shielded(|| describe(project, line)).flatten(), None))
-}
 
-/// None for a shell that is to be left alone.
-fn describe(project: &OsString, line: OsString) -> Option<Call> {
     let line = claude::line::hidden_behind(&line.to_string_lossy()).unwrap_or(line);
     let line = line.to_string_lossy();
     let (agent, command) = match claude::line::parse(&line) {
         Some(line) => (Agent::Claude, line.command),
         None => (Agent::from_env(), gemini::command_in(&line).unwrap_or(&line).to_owned()),
     };
-    let command = Command::parse(&command);
     // Only Gemini gives every command a terminal. Elsewhere one belongs to a person, or to a model that wants to type.
     let is_interactive = std::io::stdout().is_terminal() && agent != Agent::Gemini;
     // These agents read pipes, so a file is a redirection by some shell between them and this one.
     let is_redirected = !matches!(agent, Agent::Claude | Agent::Unknown) && super::size_of_stdout().is_some();
-    if is_interactive && !may_list_secrets(&command) || is_redirected {
-        return None;
-    }
-    let cwd = std::env::current_dir().unwrap_or_default();
-    Some(Call::new(command, agent, Way::Relay, cwd, Some(project.into())))
+    let call = || {
+        let cwd = std::env::current_dir().unwrap_or_default();
+        shielded(|| Call::new(Command::parse(&command), agent, Way::Relay, cwd, Some(project.into())))
+    };
+    Some(if is_redirected {
+        relay::become_program(&shell)
+    } else if is_interactive {
+        relay::run(&shell, call().filter(|call| shielded(|| may_list_secrets(&call.command)) != Some(false)), None)
+    } else if shielded(|| Call::may_stay_raw(&command)) == Some(false) {
+        relay::run_at_once(&shell, || call().unwrap_or_else(|| Call::unknown(agent)))
+    } else {
+        relay::run(&shell, call(), None)
+    })
 }

@@ -25,6 +25,11 @@ impl Command {
             || self.programs().any(sets_escape)
     }
 
+    /// Whether [`Command::wants_raw`] could hold for a line, told without parsing it.
+    pub fn may_want_raw(line: &str) -> bool {
+        line.contains("bash-diet:raw") || line.contains("BASH_DIET_RAW")
+    }
+
     /// Whether any part of the output may be bytes that the agent will edit from or parse.
     /// Nothing says which part, so all of it stays exact.
     pub fn wants_exact(&self) -> bool {

@@ -50,13 +50,31 @@ pub fn run(words: &[OsString], call: Option<Call>, window: Option<Window>) -> Ex
         crate::ledger::record_raw(&call, None);
         return become_program(words);
     }
-    let (mut relay, mut keeper) = match Relay::start(words) {
-        Ok(started) => started,
+    match Relay::start(words) {
+        Ok((relay, keeper)) => see_through(relay, keeper, &call, window, masking),
         // Without us the secrets would pass unmasked.
-        Err(error) if masking.is_some() => return cannot_start(words, &error),
-        Err(_) => return become_program(words),
-    };
-    let mut output = Output::new(&call, relay.channels.are_merged(), window, masking);
+        Err(error) if masking.is_some() => cannot_start(words, &error),
+        Err(_) => become_program(words),
+    }
+}
+
+/// The same for a call that will not stay raw. Its line is parsed, and its rules are read, while the shell starts.
+pub fn run_at_once(words: &[OsString], call: impl FnOnce() -> Call) -> ExitCode {
+    let (started, call) = (Relay::start(words), call());
+    match started {
+        Ok((relay, keeper)) => see_through(relay, keeper, &call, None, Masking::for_call(&call)),
+        Err(_) => run(words, Some(call), None),
+    }
+}
+
+fn see_through(
+    mut relay: Relay,
+    mut keeper: Keeper,
+    call: &Call,
+    window: Option<Window>,
+    masking: Option<Masking>,
+) -> ExitCode {
+    let mut output = Output::new(call, relay.channels.are_merged(), window, masking);
     let status = relay.follow(&mut output, &mut keeper);
     keeper.dismiss();
     relay.channels.drain(&mut output, Instant::now() + DRAIN);

@@ -91,7 +91,7 @@ fn check_settings(findings: &mut Findings) {
     if let Some(Err(_)) = settings::fold_at_from_env() {
         findings.warn("BASH_DIET_FOLD_AT is not a number, and is ignored".into(), "set it to a size such as 8000");
     }
-    if std::env::var_os("BASH_DIET_RAW").is_some_and(|value| value == "1") {
+    if crate::call::is_raw_by_variable() {
         findings.warn("BASH_DIET_RAW=1 is set, so an agent started from here gets raw output".into(), "unset it");
     }
 }
