@@ -191,46 +191,53 @@ def huge(diet: Shell) -> Iterable[Row]:
         yield f"300 MB of tests, {way}", target, result, found and ratio <= 2 and memory <= 24
 
 
-def growth(diet: Shell) -> Iterable[Row]:
-    def ledger(entries: int) -> None:
+def growth(usual: Shell, tenfold: Shell) -> Iterable[Row]:
+    def ledger(diet: Shell, entries: int) -> None:
         diet.prints(test_run(220))
         diet.call("cargo test")
         day = max((diet.client.home / ".claude/bash-diet/gain").glob("*.jsonl"))
         day.write_text(day.read_text().splitlines(keepends=True)[-1] * entries)
 
-    def logs(count: int) -> None:
+    def logs(diet: Shell, count: int) -> None:
         diet.logs().mkdir(mode=0o700, exist_ok=True)
         for number in range(count):
             (diet.logs() / f"{number:06}.log").touch()
 
-    inputs: list[tuple[str, int, Callable[[int], None]]] = [
-        ("lines", 200_000, lambda count: diet.prints(f"copied row {n} in {n % 90} ms\n" for n in range(count))),
-        ("failures", 20_000, lambda count: diet.prints(test_run(10, count))),
-        ("distinct shapes", 100_000, lambda count: diet.prints(distinct_lines(count))),
-        ("bytes in one line", 5 * MB, lambda count: diet.prints(["word " * (count // 5)])),
+    def measured(diet: Shell) -> tuple[float, float]:
+        # Without this mark the call applies retention, as one call in an hour does.
+        (diet.logs() / ".pruned").unlink(missing_ok=True)
+        run, memory = diet.with_memory(diet.words("cargo test"))
+        return run.cpu_seconds, memory
+
+    inputs: list[tuple[str, int, Callable[[Shell, int], None]]] = [
+        ("lines", 200_000, lambda diet, count: diet.prints(f"copied row {n} in {n % 90} ms\n" for n in range(count))),
+        ("failures", 20_000, lambda diet, count: diet.prints(test_run(10, count))),
+        ("distinct shapes", 100_000, lambda diet, count: diet.prints(distinct_lines(count))),
+        ("bytes in one line", 5 * MB, lambda diet, count: diet.prints(["word " * (count // 5)])),
         ("ledger entries", 10_000, ledger),
         ("logs on disk", 200, logs),
     ]
-    for what, usual, prepare in inputs:
-        measured = []
-        for count in (usual, 10 * usual):
+    for what, count, prepare in inputs:
+        for diet, size in ((usual, count), (tenfold, 10 * count)):
             shutil.rmtree(diet.logs(), ignore_errors=True)
-            prepare(count)
-            runs = [diet.with_memory(diet.words("cargo test")) for _ in range(5)]
-            measured.append((statistics.median(run.cpu_seconds for run, _ in runs), max(peak for _, peak in runs)))
-        (seconds, memory), (more_seconds, more_memory) = measured
-        result = f"{more_seconds / seconds:.1f} times; {memory:.0f} to {more_memory:.0f} MB"
+            prepare(diet, size)
+        # The two sizes take turns, as a shared machine's speed drifts.
+        rounds = [(measured(usual), measured(tenfold)) for _ in range(9)]
+        ratio = statistics.median(large[0] / small[0] for small, large in rounds)
+        memory, more_memory = (max(peak for _, peak in runs) for runs in zip(*rounds, strict=True))
+        result = f"{ratio:.1f} times; {memory:.0f} to {more_memory:.0f} MB"
         # The allowances are for noise, and for the first megabytes, which cost less than the rest.
-        met = more_seconds / seconds <= 12 and more_memory <= 1.25 * memory
-        yield f"Ten times {usual:,} {what}", "linear time; flat memory", result, met
+        met = ratio <= 12 and more_memory <= 1.25 * memory
+        yield f"Ten times {count:,} {what}", "linear time; flat memory", result, met
 
 
 def measure() -> Iterable[Row]:
     for name in ("bash", "zsh"):
         yield from everyday(Shell(name, install=False), Shell(name, install=True))
     diet = Shell("bash", install=True)
-    for part in (relay, huge, growth):
-        yield from part(diet)
+    yield from relay(diet)
+    yield from huge(diet)
+    yield from growth(diet, Shell("bash", install=True))
 
 
 def main() -> int:
