@@ -7,7 +7,7 @@ fn main() {
     if target("OS") == "linux" && target("ENV") == "gnu" && !target("FEATURE").contains("crt-static") {
         // At a fixed address, the recognisers' tables need no relocating.
         println!("cargo::rustc-link-arg-bins=-no-pie");
-        // With the unwinder inside, libgcc_s is not loaded.
+        // With the unwinder inside, lld leaves out libgcc_s. GNU ld links it all the same.
         println!("cargo::rustc-link-arg-bins=-Wl,--push-state,--whole-archive,-lgcc_eh,--pop-state");
     }
 }
