@@ -7,10 +7,12 @@
 mod support;
 
 use std::fs::{self, File};
-use std::io::Write;
+use std::io::{BufRead, BufReader, Write};
 use std::os::unix::fs::PermissionsExt;
+use std::os::unix::process::CommandExt;
+use std::process::Stdio;
 
-use rustix::process::{Pid, Signal, kill_process_group};
+use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 use support::*;
 
 /// Just past the limit for a failure, since these tests run it many times.
@@ -228,4 +230,33 @@ fn an_upgrade_disturbs_neither_running_calls_nor_later_ones() {
         assert_eq!(ended.status.code(), Some(3));
         assert!(shown_log(&user, &ended.text).ends_with(&failing_output()));
     }
+}
+
+/// The relay's death can orphan its process group, and the kernel then hangs up what the keeper has stopped so far.
+#[test]
+fn a_shell_that_dies_under_the_keepers_hands_leaves_no_children() {
+    if !has_strace() {
+        return;
+    }
+    let user = User::new();
+    // Each process of the command holds the FIFO open. The relay reads the long output only once it has a keeper.
+    user.command("mkfifo").arg("alive").status().unwrap();
+    let script = format!("exec 3>alive; {LONG}; (echo $PPID $$ >&3; sleep 20; touch pushed); :");
+    let mut strace = user.command("strace");
+    strace.args(["-fo", "../trace", "-b", "execve", "-e", "trace=kill", "-e", "inject=kill:signal=STOP:when=1"]);
+    strace.args([BINARY, "run", "--", "bash", "-c", &script]).stdout(Stdio::null()).stderr(Stdio::null());
+    let mut strace = strace.process_group(0).spawn().unwrap();
+    let mut alive = BufReader::new(File::open(user.project.join("alive")).unwrap()).lines();
+    let ids = alive.next().unwrap().unwrap();
+    let (relay, shell) = ids.split_once(' ').unwrap();
+    let kill = |id: &str| kill_process(Pid::from_raw(id.parse().unwrap()).unwrap(), Signal::KILL).unwrap();
+
+    kill(relay);
+    wait_until("the keeper has sent its first signal", || trace(&user).contains("stopped by SIGSTOP"));
+    kill(shell);
+    let state = || fs::read_to_string(format!("/proc/{shell}/stat"));
+    wait_until("the shell has ended", || state().ok().is_none_or(|state| state.contains(") Z ")));
+    kill_process_group(Pid::from_child(&strace), Signal::CONT).unwrap();
+    strace.wait().unwrap();
+    assert!(alive.next().is_none() && !user.project.join("pushed").exists());
 }

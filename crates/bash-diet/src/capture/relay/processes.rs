@@ -45,21 +45,34 @@ pub fn signal_one(id: i32, signal: Signal) {
     let _ = Pid::from_raw(id).map(|id| kill_process(id, signal));
 }
 
-/// Sends a signal to `root` and all its descendants. Each is stopped before its children are listed, so that none
-/// can start another, or go on to the next command when a child dies.
+/// Sends a signal to `root` and all its descendants. They are stopped first, so that none can start another, or go on
+/// to the next command when a child dies.
 pub fn signal_tree(root: i32, signal: Signal) {
     let send = |ids: &[i32], signal| ids.iter().for_each(|id| signal_one(*id, signal));
-    let (mut tree, mut found) = (Vec::new(), vec![root]);
-    while !found.is_empty() {
-        send(&found, Signal::STOP);
-        tree.append(&mut found);
-        let is_new_child = |id: &i32| !tree.contains(id) && parent_of(*id).is_some_and(|parent| tree.contains(&parent));
-        found = all().into_iter().filter(is_new_child).collect();
+    let (mut tree, mut stopped) = (vec![root], 0);
+    // Listed before any is stopped: in a group that is orphaned just then, the kernel hangs up a stopped process, and
+    // its children can no longer be told from strangers.
+    add_descendants(&mut tree);
+    while stopped < tree.len() {
+        send(&tree[stopped..], Signal::STOP);
+        stopped = tree.len();
+        add_descendants(&mut tree);
     }
     send(&tree, signal);
     // Children first: a shell with job control would take a child that is still stopped for a suspended job.
     tree.reverse();
     send(&tree, Signal::CONT);
+}
+
+/// Appends the descendants that `tree` lacks, each after its parent.
+fn add_descendants(tree: &mut Vec<i32>) {
+    let mut others: Vec<(i32, i32)> =
+        all().into_iter().filter(|id| !tree.contains(id)).filter_map(|id| Some((id, parent_of(id)?))).collect();
+    let mut next = 0;
+    while let Some(&member) = tree.get(next) {
+        tree.extend(others.extract_if(.., |(_, parent)| *parent == member).map(|(id, _)| id));
+        next += 1;
+    }
 }
 
 pub fn is_ancestor(id: i32) -> bool {
