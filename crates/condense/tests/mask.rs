@@ -56,13 +56,15 @@ fn commands_that_list_secrets() {
         aws lambda update-function-code;kubectl describe pod web;gh auth token;gh auth status -t;\
         aws --profile p secretsmanager get-secret-value --secret-id x;aws ecr get-login-password;\
         aws configure get aws_secret_access_key;gcloud auth print-access-token;az account get-access-token;\
-        az keyvault secret show -n x;az storage account keys list";
+        az keyvault secret show -n x;az storage account keys list;kubectl get deploy -o yaml;helm get values shop;\
+        helm status shop -o json;kubectl create secret generic db --from-env-file=.env --dry-run=client -o yaml";
     for line in listing.split(';').chain(["env | while read -r l; do echo $l; done", "for x (a b) echo $x; env"]) {
         assert!(may_list_secrets(&Command::parse(line)), "{line}");
     }
     let harmless = "env A=1 make;set -e;export A=1;declare -a list;declare -f;env > f;x=$(env);cat .env;env | wc -l;\
         env | grep -c A;python -m venv env;ls env;echo set;env # bash-diet:raw;BASH_DIET_RAW=1 env;kubectl get secrets;\
-        kubectl get pods;docker ps;gh auth status;aws s3 ls;aws configure get region;az group list;go env";
+        kubectl get pods;docker ps;gh auth status;aws s3 ls;aws configure get region;az group list;go env;\
+        kubectl get pods -o wide;kubectl create secret generic db;helm list;helm status shop;helm template shop";
     for line in harmless.split(';') {
         assert!(!may_list_secrets(&Command::parse(line)), "{line}");
     }
@@ -197,6 +199,42 @@ fn kubernetes() {
     check("kubectl get secret db -o yaml", "data:\n  a: |\n    §\n  b: §\nkind: Secret\n");
     check("kubectl describe configmap app", "DB_PASSWORD:\n----\n§\n\nMODE:\n----\nprod\n");
     check("kubectl config view --raw", "- name: kim\n  user:\n    client-key-data: §\n    token: §\n");
+}
+
+#[test]
+fn other_kubernetes_objects_keep_what_only_refers_to_a_secret() {
+    check(
+        "kubectl get pod web -o yaml",
+        "metadata:\n  annotations:\n    checksum/secret: 9f86d081\nspec:\n  containers:\n  - args:\n    - --password\n    - §\n    \
+        env:\n    - name: DB_PASSWORD\n      value: §\n    - name: DB_URL\n      value: db://app:$(DB_PASSWORD)@db\n    \
+        - name: API_KEY\n      valueFrom:\n        secretKeyRef:\n          key: api\n          name: db\n",
+    );
+    check(
+        "kubectl get cm app -o yaml",
+        "data:\n  API_TOKEN: §\n  app.yaml: |\n    password: ${DB_PASSWORD}\n  mode: prod\n",
+    );
+    check("kubectl create secret generic db --from-file=a --dry-run=client -o yaml", "data:\n  a: §\nkind: Secret\n");
+    let variable = |path: &str| format!("kubectl get pod web -o jsonpath='{{..env[?(@.name==\"API_KEY\")].{path}}}'");
+    check(&variable("value"), "§");
+    check(&variable("valueFrom.secretKeyRef.key"), "api");
+    check("kubectl get pod web -o jsonpath='{.spec.volumes[*].secret.secretName}'", "db");
+    check("kubectl get pod web -o json | jq -r '.spec.volumes[] | select(.secret) | .name'", "certs\n");
+    check(r#"kubectl get cm app -o json | jq -r '"\(.data.API_TOKEN)/\(.metadata.name)"'"#, "«abc/app»\n");
+}
+
+#[test]
+fn a_helm_release_shows_its_config_maps_and_not_its_secrets() {
+    let manifest = "---\n# Source: shop/templates/db.yaml\nkind: Secret\nmetadata:\n  ownerReferences:\n  - name: a\n    \
+        kind: Shop\ndata:\n  url: §\nstringData:\n  app.ini: |\n    «dsn = x»\n---\nkind: ConfigMap\ndata:\n  mode: prod\n  \
+        a.yaml: |\n    ---\n    data:\n      size: 8\n---\ndata: {first: §}\nkind: Secret\n---\nkind: Pod\nspec:\n  \
+        args: [--password, §, --port, 80]\n  env:\n  - {name: DB_PASSWORD, value: §}\n  - {name: MODE, value: prod}\n";
+    let values = "auth:\n  existingSecret: db\n  password: §\ndata:\n  size: 8Gi\ntls:\n  keyFilename: tls.key\n";
+    check("helm get manifest shop", manifest);
+    check("helm get values shop", values);
+    check("helm get all shop", &format!("NAME: shop\nCOMPUTED VALUES:\n{values}\nHOOKS:\nMANIFEST:\n{manifest}"));
+    check("helm get manifest shop | grep -A1 -e ^data -e Map", "kind: ConfigMap\nmetadata:\n--\ndata:\n  url: §\n");
+    let resources = r#""resources":{"v1/Secret":[{"data":{"url":"§"},"kind":"Secret"}]}"#;
+    check("helm status shop -o json", &format!(r#"{{{resources},"manifest":"{}"}}"#, manifest.replace('\n', "\\n")));
 }
 
 #[test]

@@ -2,6 +2,7 @@
 //! left any part of them.
 
 use super::names::{is_placeholder, is_secret, is_secret_name};
+use super::objects::Objects;
 use super::patterns::is_base64;
 use super::sources::Plan;
 use super::values::is_complaint;
@@ -28,6 +29,7 @@ pub struct Document {
     /// Whether a filter may have put another entry where that text would go on.
     is_text_unsure: bool,
     described: Described,
+    objects: Objects,
     /// The last `name`, for the `value` that follows it.
     pair_name: String,
     /// The last string of a list, if that is an option such as `--password`.
@@ -61,6 +63,7 @@ impl Document {
         }
         let indent = line.len() - text.len();
         self.mapping = self.mapping.filter(|above| indent > *above || indent == *above && text.starts_with("- "));
+        self.objects.follow(text, indent);
         let item = text.trim_start_matches("- ");
         self.text = self.text.filter(|above| indent > *above && !(self.is_text_unsure && yaml_entry(item).is_some()));
         if self.text.is_some() {
@@ -85,7 +88,12 @@ impl Document {
                 self.read_item(text, false, line, spans);
                 false
             }
-            None => self.read_json(line, line, plan, spans),
+            None => {
+                if plan.manifests && item.len() < text.len() {
+                    self.read_flow(item, false, line, plan, spans);
+                }
+                self.read_json(line, line, plan, spans)
+            }
         }
     }
 
@@ -100,9 +108,10 @@ impl Document {
         let (indent, is_inside) = (span_of(key, line).start, self.mapping.is_some());
         // KYAML has braces around a mapping, and a comma after each value.
         let text = value.strip_suffix("\",").unwrap_or(value).trim_matches(['"', '\'']);
+        let opens_payload = self.opens_payload(key, plan);
         (self.option, self.is_text_unsure) = (None, false);
         if matches!(value, "" | "{") {
-            if !is_inside && holds_payload(key, plan) {
+            if !is_inside && opens_payload {
                 self.mapping = Some(indent);
             }
         } else if value.len() <= 3 && value.strip_prefix(['|', '>']).is_some_and(|it| consists_of(it, "+-123456789")) {
@@ -115,9 +124,24 @@ impl Document {
             self.text = Some(indent).filter(|_| !plan.is_filtered || plan.is_alone);
             self.is_text_unsure = plan.is_filtered;
         } else if value.starts_with(['{', '[']) {
+            if plan.manifests {
+                self.read_flow(value, opens_payload, line, plan, spans);
+            }
             self.read_json(value, line, plan, spans);
         }
         true
+    }
+
+    /// YAML's `{name: A, value: b}` and `[--password, b]`, which no tool prints but people write.
+    fn read_flow(&mut self, text: &str, is_inside: bool, line: &str, plan: &Plan, spans: &mut Spans) {
+        let bare = |text| str::trim_matches(text, [' ', '"', '\'']);
+        for part in text.split(['{', '}', '[', ']', ',']).map(str::trim).filter(|part| !part.is_empty()) {
+            match yaml_entry(part).map(|(key, value)| (key, bare(value))) {
+                Some((key, value)) if is_inside || self.hides(key, value, plan) => spans.push(span_of(value, line)),
+                Some(_) => {}
+                None => self.read_item(bare(part), is_inside, line, spans),
+            }
+        }
     }
 
     /// `text` is a part of `line`.
@@ -140,13 +164,14 @@ impl Document {
                     }
                     match key.take() {
                         Some(key) if is_inside || self.hides(key, string, plan) => spans.push(span_of(string, line)),
+                        Some("manifest") if plan.manifests => read_quoted_yaml(string, line, plan, spans),
                         Some(_) => self.read_embedded(string, line, spans),
                         None => self.read_item(string, is_inside, line, spans),
                     }
                 }
                 b'{' | b'[' if self.nesting.len() < MAX_DEPTH => {
                     // Azure wraps its lists in `value`.
-                    let opens_payload = key.take().is_some_and(|key| sign == b'{' && holds_payload(key, plan));
+                    let opens_payload = key.take().is_some_and(|key| sign == b'{' && self.opens_payload(key, plan));
                     self.nesting.push(is_inside || opens_payload);
                 }
                 b'}' | b']' => {
@@ -179,6 +204,12 @@ impl Document {
         }
     }
 
+    /// Whether every value in the mapping under `key` is secret.
+    fn opens_payload(&self, key: &str, plan: &Plan) -> bool {
+        holds_payload(key, plan)
+            || plan.manifests && is_among("data stringData", key) && self.objects.may_be_in_a_secret()
+    }
+
     pub fn hides(&mut self, key: &str, value: &str, plan: &Plan) -> bool {
         if let Some(column) = plan.columns.iter().find(|column| column.title == key) {
             return column.is_secret && !is_placeholder(value);
@@ -196,6 +227,16 @@ impl Document {
             is_among("value parametervalue", &lower) && is_secret(&std::mem::take(&mut self.pair_name), value);
         let is_suspect = plan.lost_context && !is_among(METADATA_KEYS, &lower);
         is_pair || is_secret(key, value) || (is_suspect || holds_payload(key, plan)) && !is_placeholder(value)
+    }
+}
+
+/// A YAML document in a JSON string.
+fn read_quoted_yaml(string: &str, line: &str, plan: &Plan, spans: &mut Spans) {
+    let mut document = Document::default();
+    for part in string.split("\\n") {
+        let (start, mut within) = (span_of(part, line).start, Spans::new());
+        document.read(part, plan, &mut within);
+        spans.extend(within.into_iter().map(|span| start + span.start..start + span.end));
     }
 }
 

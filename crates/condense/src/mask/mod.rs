@@ -5,6 +5,7 @@
 
 mod document;
 mod names;
+mod objects;
 mod patterns;
 mod queries;
 mod rows;

@@ -9,7 +9,7 @@ const SURE_ENDINGS: &str = "token secret password passwd passphrase apikey acces
 const LIKELY: &str = "key keys pass pwd pw pat auth authorization credential credentials creds cookie salt jwt bearer \
     tokens secrets passwords signature sig";
 /// A last word that makes the name one about a secret: `TOKEN_FILE`, `secretName`.
-const ABOUT: &str = "file files path dir directory folder home url uri endpoint host server port name names id ids arn \
+const ABOUT: &str = "file files filename path dir directory folder home url uri endpoint host server port name names id ids arn \
     ref type kind sock socket ttl expiry expires expiration lifetime timeout seconds minutes hours days at on date time \
     length len size limit count max min budget enabled disabled required helper command cmd mode method provider \
     backend store manager region version user username email header prefix policy algorithm scope scopes issuer \
@@ -50,6 +50,14 @@ pub fn is_placeholder(value: &str) -> bool {
         || "0 1 true false yes no on off null none nil {} [] () redacted data+omitted [masked]".split(' ').any(is_word)
         || value.starts_with('<') && (value.ends_with('>') || value.starts_with("<set to "))
         || value.strip_suffix(" bytes").is_some_and(|count| count.parse::<u64>().is_ok())
+        || is_reference(value)
+}
+
+/// `${NAME}` or `$(NAME)`, which a container or its program fills in.
+fn is_reference(value: &str) -> bool {
+    let name = value.strip_prefix("${").and_then(|rest| rest.strip_suffix('}'));
+    let name = name.or_else(|| value.strip_prefix("$(")?.strip_suffix(')'));
+    name.is_some_and(|name| name.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_'))
 }
 
 /// Base64 may start with a slash too, but soon shows a digit beside mixed case.
@@ -70,7 +78,8 @@ fn secrecy(name: &str) -> Option<Secrecy> {
     if is_vault_login || has("webhook") && matches!(last, "webhook" | "url") && (has("slack") || has("discord")) {
         return Some(Secrecy::Sure);
     }
-    if is_among(ABOUT, last) {
+    // A chart's `existingSecret` names a Secret, and `checksum/secret` restarts a pod when one changes.
+    if is_among(ABOUT, last) || has("existing") && has("secret") || has("checksum") && name.contains('/') {
         return None;
     }
     let mut found = None;

@@ -44,6 +44,13 @@ pub fn names_a_secret(text: &str) -> bool {
     text.split(|c: char| !c.is_alphanumeric() && !"_-".contains(c)).any(is_secret_name)
 }
 
+/// Whether a path of the query has a secret's name, and does not go on to describe it, as `.secrets[0].name` does.
+pub fn leads_to_a_secret(query: &str) -> bool {
+    let describes =
+        |path: &str| path.contains("KeyRef") || words(path).last().is_some_and(|last| is_among(DESCRIBING, last));
+    query.split([',', '{', '}', '+', '\\']).any(|path| names_a_secret(path) && !describes(path))
+}
+
 /// Whether a query may yield a secret, as `.data.url` does and `.metadata.name` and `.data | keys` do not.
 pub fn picks_secrets(query: &str) -> bool {
     let words = words(query);

@@ -1,14 +1,16 @@
 //! Which commands list secrets, and what is known of the form in which they will arrive.
 
 use super::names::is_secret_name;
-use super::queries::{self, Column, enters_payload, jq_filter, names_a_secret, option, picks_secrets};
+use super::queries::{
+    self, Column, enters_payload, jq_filter, leads_to_a_secret, names_a_secret, option, picks_secrets,
+};
 use crate::command::{Command, Pipeline, Program};
 use crate::text::scan::is_among;
 
 /// A line that lists secrets has one of these as a word, so a shell pattern can rule out most lines.
 pub const CUES: &[&str] = &[
     "env", "printenv", "export", "set", "declare", "typeset", "readonly", "inspect", "compose", "kubectl", "oc", "aws",
-    "gcloud", "az", "auth",
+    "helm", "gcloud", "az", "auth",
 ];
 
 pub fn has_cue(line: &str) -> bool {
@@ -61,6 +63,8 @@ pub struct Plan {
     pub is_reply: bool,
     /// Whether it may come as the text or the tables of aws.
     pub aws_rows: bool,
+    /// Whether Secrets come among other Kubernetes objects, written as the author of a chart chose.
+    pub manifests: bool,
     /// What a query puts in each row.
     pub columns: Vec<Column>,
     pub is_filtered: bool,
@@ -191,7 +195,7 @@ impl Plan {
                 }
                 Source::Settings => last_query.is_some_and(|query| {
                     let lists_variables = query.split(|c: char| !c.is_alphabetic()).any(|word| word == "Env");
-                    names_a_secret(query) && !lists_variables || spills_variables
+                    leads_to_a_secret(query) && !lists_variables || spills_variables
                 }),
                 Source::Variables { .. } => {
                     let selects = |stage: &Program| stage.args.iter().any(|arg| names_a_secret(arg));
@@ -217,8 +221,9 @@ impl Plan {
                 self.prints_pairs |= self.is_all_payload && last_query.is_some_and(queries::prints_pairs);
                 self.is_reply |= source != Source::Settings && !is_described && !is_consumed;
                 self.aws_rows |= program.name == "aws";
+                self.manifests |= program.name == "helm" && !program.args.iter().any(|arg| arg == "values");
                 let is_secret = |path: &str| match source {
-                    Source::Settings => names_a_secret(path) || path.trim() == "value",
+                    Source::Settings => leads_to_a_secret(path) || path.trim() == "value",
                     _ => picks_secrets(path),
                 };
                 // Two programs' rows cannot be told apart, and a later stage may move the cells.
@@ -264,10 +269,7 @@ fn source(program: &Program) -> Option<Source> {
             when((has("inspect") || composes) && !has_any("exec run"), Source::Settings)
         }
         "kubectl" | "oc" if has_any("exec run") => None,
-        "kubectl" | "oc" if has("get") && program.args.iter().any(is_secret_object) => {
-            let format = option(program, &["-o", "--output", "--template"]);
-            when(format.is_some_and(|format| !is_among("name wide", format)), Source::Reply { payload: true })
-        }
+
         "kubectl" | "oc" if has("get") && option(program, &["--raw"]).is_some_and(|path| path.contains("/secrets")) => {
             Some(Source::Reply { payload: true })
         }
@@ -275,8 +277,14 @@ fn source(program: &Program) -> Option<Source> {
             Some(_) => Some(Source::Reply { payload: false }),
             None => Some(Source::Value),
         },
+        "kubectl" | "oc" if prints_objects(program) && program.args.iter().any(is_secret_object) => {
+            Some(Source::Reply { payload: true })
+        }
         "kubectl" | "oc" if has("whoami") && has_any("-t --show-token") => Some(Source::Value),
-        "kubectl" | "oc" => when(has("describe") || has("config") && has("view"), Source::Settings),
+        "kubectl" | "oc" => {
+            when(has("describe") || has("config") && has("view") || prints_objects(program), Source::Settings)
+        }
+        "helm" => when(has("get") || has("status") && (prints_objects(program) || has("--debug")), Source::Settings),
         "gh" => when(has("auth") && has("token"), Source::Value)
             .or(when(has("auth") && (program.has_short('t') || has("--show-token")), Source::Settings)),
         "aws" if has("configure") && has("get") => {
@@ -315,7 +323,10 @@ fn carried(carrier: &Program) -> Option<String> {
             [script] if script.contains(' ') => Command::parse(script),
             // Not `docker volume rm env` or `kubectl config set`.
             words @ [first, ..]
-                if is_among("env printenv aws gcloud az gh kubectl docker sh bash zsh", first.rsplit('/').next()?) =>
+                if is_among(
+                    "env printenv aws gcloud az gh kubectl helm docker sh bash zsh",
+                    first.rsplit('/').next()?,
+                ) =>
             {
                 Command::from_words(words)
             }
@@ -324,6 +335,11 @@ fn carried(carrier: &Program) -> Option<String> {
         let lists = inner.programs().any(|program| source(program).is_some());
         lists.then(|| inner.line().to_owned())
     })
+}
+
+/// Whether kubectl or helm is asked for more of an object than a row of a table.
+fn prints_objects(program: &Program) -> bool {
+    option(program, &["-o", "--output", "--template"]).is_some_and(|format| !is_among("name wide table", format))
 }
 
 /// The tables of aws have names; those of az have them only in a header.
