@@ -25,7 +25,7 @@ sys.dont_write_bytecode = True
 sys.path.append(str(ROOT / "tests/e2e"))
 os.environ["BASH_DIET_BINARY"] = str(Path(sys.argv[1] if sys.argv[1:] else ROOT / "target/release/bash-diet").resolve())
 
-from clients import BINARY, Claude  # type: ignore[import-not-found]  # noqa: E402
+from clients import BINARY, Claude, is_isolated  # type: ignore[import-not-found]  # noqa: E402
 
 MB = 1_000_000
 ROUNDS = int(os.environ.get("BENCH_ROUNDS", "300"))
@@ -242,12 +242,8 @@ def measure() -> Iterable[Row]:
 
 def main() -> int:
     # Neither the client nor tokf gets a network.
-    if not os.environ.get("BENCH_ISOLATED"):
-        isolate = ["unshare", "--net", *(["--map-root-user"] if os.geteuid() else []), "sh", "-c"]
-        up = 'PATH=$PATH:/usr/sbin:/sbin ip link set lo up && exec "$@"'
-        return subprocess.call(
-            [*isolate, up, "sh", sys.executable, *sys.argv], env=os.environ | {"BENCH_ISOLATED": "1"}
-        )
+    if not is_isolated():
+        return subprocess.call([ROOT / "scripts/isolated", sys.executable, *sys.argv])
     missed = 0
     print("| Work | Target, at most | Result | Met |\n|---|---|---|---|")
     for work, target, result, met in measure():

@@ -108,13 +108,7 @@ def measure_ledger(binary: str, scratch: Path) -> bool:
     with day.open("a") as file:
         file.writelines(lines for _ in range(5_000))
 
-    def call(home: Path) -> float:
-        # Retention looks at each log, which is no cost of the ledger.
-        for log in home.glob("bash-diet-*/*.log"):
-            log.unlink()
-        return run(words, home)[0]
-
-    rounds = [[call(home) for home in homes] for _ in range(30)]
+    rounds = [[run(words, home)[0] for home in homes] for _ in range(30)]
     short, long = (statistics.median(times) for times in zip(*rounds, strict=True))
     print(f"a condensed call with a million entries in the ledger: {long / short:.2f} times that with ten")
     seconds, memory, _ = run([binary, "gain"], homes[1])

@@ -9,7 +9,6 @@ client that scripts/test installs. Exits with 1 if a fact arrived without bash-d
 
 import os
 import shutil
-import socket
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -18,7 +17,7 @@ from pathlib import Path
 sys.dont_write_bytecode = True
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "tests/e2e"))
 
-from clients import Claude  # type: ignore[import-not-found]  # noqa: E402
+from clients import Claude, is_isolated  # type: ignore[import-not-found]  # noqa: E402
 
 NOUNS = "account address basket coupon customer invoice order payment product refund shipment stock".split()
 VERBS = "adds checks finds lists merges parses rounds sorts splits stores".split()
@@ -174,10 +173,8 @@ def print_row(name: str, rows: list[tuple[Call, str, str]]) -> None:
 
 
 def main() -> int:
-    if [name for _, name in socket.if_nameindex()] != ["lo"]:
-        isolate = ["unshare", "--net", *(["--map-root-user"] if os.geteuid() else [])]
-        loopback = 'PATH=$PATH:/usr/sbin:/sbin ip link set lo up && exec "$@"'
-        return subprocess.call([*isolate, "sh", "-c", loopback, "sh", sys.executable, *sys.argv])
+    if not is_isolated():
+        return subprocess.call([Path(__file__).resolve().with_name("isolated"), sys.executable, *sys.argv])
     os.umask(0o022)
     lacking = {tool for call in CALLS for tool in call.needs.split() if not shutil.which(tool)}
     calls = [call for call in CALLS if lacking.isdisjoint(call.needs.split())]

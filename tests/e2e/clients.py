@@ -28,6 +28,10 @@ def need(what, found):
     return found
 
 
+def is_isolated():
+    return [name for _, name in socket.if_nameindex()] == ["lo"]
+
+
 def program(name):
     return need(name, shutil.which(name))
 
@@ -53,7 +57,7 @@ class Client:
     """A subclass gives `name`, `protocol`, the path of its `executable` among the packages, and `arguments`."""
 
     def __init__(self, shell="bash", install=True, env=None):
-        need("a network namespace with only loopback", [name for _, name in socket.if_nameindex()] == ["lo"])
+        need("a network namespace with only loopback", is_isolated())
         self.program = need(f"{self.name} in {PACKAGES}", min(PACKAGES.glob(self.executable), default=None))
         self.scratch = tempfile.TemporaryDirectory(prefix="e2e-", ignore_cleanup_errors=True)
         root = Path(self.scratch.name).resolve()

@@ -69,7 +69,7 @@ const DIALECT: Dialect = Dialect {
 
 fn read(page: &Page) {
     // In the closing list, a message's further lines have no prefix, and need the line that says whose they are.
-    for (index, _) in page.open().filter(|(_, line)| fits(line, "[ERROR]   *.*:#*")) {
+    for index in page.find(|line| fits(line, "[ERROR]   *.*:#*")) {
         let next = page.line(index + 1);
         if !is_blank(next) && !next.starts_with('[') {
             page.keep(index, Rank::Detail);

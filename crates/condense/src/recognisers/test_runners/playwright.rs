@@ -51,7 +51,7 @@ const DIALECT: Dialect = Dialect {
 
 fn read(page: &Page) {
     // Only these lists tell which of the reports are not failures.
-    for (index, _) in page.open().filter(|(_, line)| fits_any(line, &["  # flaky", "  # interrupted"])) {
+    for index in page.find(|line| fits_any(line, &["  # flaky", "  # interrupted"])) {
         for (at, name) in page.open_in(index + 1..page.end_of(index + 1, |line| line.starts_with("    "))) {
             page.rewrite(at, name.trim_end_matches(['─', ' ']), Rank::Name);
         }

@@ -56,7 +56,7 @@ fn read(page: &Page) {
     DIALECT.read(page);
     // tape, known by the two spaces in its count, names each test in a comment. For others a comment is printed text.
     if page.lines.iter().any(|line| fits(line, "# pass  #")) {
-        for (index, _) in page.open().filter(|(_, line)| line.starts_with("# ")) {
+        for index in page.find(|line| line.starts_with("# ")) {
             let mut results = (index + 1..page.len()).take_while(|at| page.line(*at).starts_with("ok "));
             let last = results.try_fold(index, |_, at| (page.fate(at) == Fate::Noise).then_some(at));
             if last.is_some_and(|last| last > index && !page.line(last + 1).starts_with("not ok ")) {
