@@ -260,3 +260,14 @@ fn a_shell_that_dies_under_the_keepers_hands_leaves_no_children() {
     strace.wait().unwrap();
     assert!(alive.next().is_none() && !user.project.join("pushed").exists());
 }
+
+#[test]
+fn a_command_that_signals_its_group_before_there_is_a_keeper_gets_the_signal_once() {
+    if has_strace() {
+        let user = User::new();
+        let mut strace = user.command("strace");
+        strace.args(["-o", "../trace", "-e", "inject=clone,clone3:delay_enter=300000", "setsid", BINARY, "run", "--"]);
+        let output = strace.args(["bash", "-c", "trap 'echo got' USR1; kill -USR1 0; sleep 1; echo after"]).output();
+        assert_eq!(text(&output.unwrap().stdout), "got\nafter\n");
+    }
+}

@@ -10,13 +10,13 @@ use rustix::process::{Pid, Signal, WaitOptions};
 
 use super::channels::Channels;
 use super::processes::{self, Side};
-use crate::capture::signals;
+use crate::capture::signals::{self, Order};
 use crate::recording::Stream;
 
 // Any other order is the number of a signal.
-const DISMISS: u8 = 0;
-const CLOSE_OUT: u8 = 254;
-const CLOSE_ERR: u8 = 255;
+const DISMISS: i32 = 0;
+const CLOSE_OUT: i32 = -1;
+const CLOSE_ERR: i32 = -2;
 
 pub struct Keeper {
     lifeline: PipeWriter,
@@ -42,13 +42,13 @@ impl Keeper {
     }
 
     pub fn close(&mut self, stream: Stream) {
-        let _ = self.lifeline.write_all(&[if stream == Stream::Out { CLOSE_OUT } else { CLOSE_ERR }]);
+        self.tell([if stream == Stream::Out { CLOSE_OUT } else { CLOSE_ERR }, 0]);
     }
 
     /// The command has ended, and what it left in the background is not ours to kill.
     pub fn dismiss(&mut self) {
         signals::forget_keeper();
-        let _ = self.lifeline.write_all(&[DISMISS]);
+        self.tell([DISMISS, 0]);
     }
 
     pub fn reap(self) {
@@ -56,21 +56,28 @@ impl Keeper {
             let _ = rustix::process::waitpid(self.id, WaitOptions::empty());
         }
     }
+
+    fn tell(&mut self, order: Order) {
+        let _ = self.lifeline.write_all(order.map(i32::to_ne_bytes).as_flattened());
+    }
 }
 
 fn keep(command: i32, mut orders: PipeReader, channels: &mut Channels) {
-    let mut order = [0];
-    while orders.read_exact(&mut order).is_ok() {
-        match order[0] {
+    let mut bytes = [[0; 4]; 2];
+    while orders.read_exact(bytes.as_flattened_mut()).is_ok() {
+        let [order, sender]: Order = bytes.map(i32::from_ne_bytes);
+        match order {
             DISMISS => return,
             CLOSE_OUT => channels.close(Stream::Out),
             CLOSE_ERR => channels.close(Stream::Err),
             // If we got the signal too, it went to the whole group. The command must not get it twice: to many
             // programs a second one means "skip the clean-up".
-            signal if signals::take_pending(signal.into()) => {}
+            signal if signals::take_pending(signal) => {}
+            // A quick command can signal its group before we exist to see that.
+            _ if processes::lineage(sender).any(|id| id == command) => {}
             signal => {
                 let send = if signals::is_stopping(signal) { processes::signal_tree } else { processes::signal_one };
-                send(command, Signal::from_named_raw(signal.into()).unwrap_or(Signal::TERM));
+                send(command, Signal::from_named_raw(signal).unwrap_or(Signal::TERM));
             }
         }
     }

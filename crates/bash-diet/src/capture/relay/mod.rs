@@ -142,7 +142,7 @@ impl Relay {
             if self.channels.read(output, Some(&self.signals), Some(next_tick)) {
                 let mut signals = [0; 16];
                 let count = self.signals.read(&mut signals).unwrap_or(0);
-                if !signalled && signals[..count].iter().copied().any(signals::is_stopping) {
+                if !signalled && signals[..count].iter().any(|signal| signals::is_stopping((*signal).into())) {
                     (signalled, next_tick) = (true, Instant::now() + GRACE);
                 }
                 if let Ok(Some(status)) = self.child.try_wait() {

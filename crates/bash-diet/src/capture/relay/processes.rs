@@ -80,8 +80,12 @@ pub fn is_ancestor(id: i32) -> bool {
 }
 
 pub fn ancestors() -> impl Iterator<Item = i32> {
-    let parent = std::os::unix::process::parent_id() as i32;
-    std::iter::successors(Some(parent), |id| parent_of(*id)).take_while(|id| *id > 1)
+    lineage(std::os::unix::process::parent_id() as i32)
+}
+
+/// A process, its parent, and so on.
+pub fn lineage(id: i32) -> impl Iterator<Item = i32> {
+    std::iter::successors(Some(id), |id| parent_of(*id)).take_while(|id| *id > 1)
 }
 
 #[cfg(not(target_os = "macos"))]
