@@ -4,7 +4,7 @@ import json
 import re
 import shlex
 
-from clients import BINARY, LONG, ClientTest, Codex, Gemini, Opencode, named_log
+from clients import BINARY, LONG, ClientTest, Codex, Gemini, Opencode, named_log, program
 from model import Tool
 
 
@@ -21,6 +21,12 @@ class EveryAgent:
     def search(self, log):
         return f"grep -n error {shlex.quote(str(log))}"
 
+    def assert_one_return_trip(self, client):
+        # A second report must not count it again.
+        for gain in [json.loads(client.diet("gain", "--json")) for _ in range(2)]:
+            self.assertEqual((gain["results"], gain["return_trips"], len(gain["by_recogniser"])), (1, 1, 1))
+            self.assertGreater(gain["chars_read_back"], 20)
+
     def test_a_long_failure_arrives_short_and_its_log_opens(self):
         client = self.start(self.kind)
         steps = [f"{LONG}; exit 11", lambda results: self.read(str(named_log(results[0])))]
@@ -30,13 +36,13 @@ class EveryAgent:
         self.assertIn("checked item 1999 of 4000", log.text)
         self.assertEqual(client.notes(), 1)
         self.assertIn("checked item 1999 of 4000", client.diet("show"))
+        self.assert_one_return_trip(client)
 
     def test_a_command_that_opens_the_log_counts_as_a_return_trip(self):
         client = self.start(self.kind)
         _, found = client.run(LONG, lambda results: self.search(named_log(results[0])), extra=self.extra)
         self.assertIn("2001:error: disk 7 is gone", found.text)
-        gain = json.loads(client.diet("gain", "--json"))
-        self.assertEqual((gain["results"], gain["return_trips"]), (1, 1))
+        self.assert_one_return_trip(client)
 
     def test_small_commands_are_unchanged_and_a_server_is_no_slower(self):
         commands = [
@@ -121,6 +127,7 @@ class InGemini(EveryAgent, ClientTest):
         )
         self.assertIn("error: disk 7 is gone", found.text)
         self.assertIn("path to read_file or grep_search", json.dumps(gemini.requests[-1]))
+        self.assert_one_return_trip(gemini)
 
     def test_withheld_output_is_not_taken_for_silence(self):
         gemini = self.start(Gemini, settings={"tools": {"shell": {"inactivityTimeout": 5}}})
@@ -137,6 +144,19 @@ class InOpencode(EveryAgent, ClientTest):
 
     def set_bash_env(self, client, path):
         client.env["BASH_ENV"] = path
+
+    def test_its_own_search_counts_as_a_return_trip_and_needs_no_binary(self):
+        def search(log):
+            return Tool("grep", {"pattern": "disk 7", "path": str(log)})
+
+        # opencode would download it.
+        program("rg")
+        opencode = self.start(Opencode)
+        long, _ = opencode.run(LONG, lambda results: search(named_log(results[0])))
+        (opencode.home / ".claude/bash-diet/bin/bash-diet").unlink()
+        (found,) = opencode.run(search(named_log(long)))
+        self.assertIn("error: disk 7 is gone", found.text)
+        self.assert_one_return_trip(opencode)
 
     def test_zsh_and_the_limit_on_lines(self):
         long, many = self.start(Opencode, shell="zsh").run(LONG, "seq 2100")

@@ -41,15 +41,21 @@ pub fn command_in(line: &str) -> Option<&str> {
     Some(line.split_once("\"$_bgpids_file\"' EXIT\n")?.1.rsplit_once("\n)\n__code=$?")?.0)
 }
 
-/// The current project's temporary folder: the one place outside the workspace that Gemini's file tools may read.
-pub fn readable_folder() -> Option<PathBuf> {
+/// Each project's root, and its temporary folder.
+pub fn projects() -> impl Iterator<Item = (PathBuf, PathBuf)> {
     #[derive(Default, Deserialize)]
     struct Registry {
         projects: BTreeMap<PathBuf, String>,
     }
-    let projects = files::read_json::<Registry>(&dir().join("projects.json")).ok()?.projects;
-    let name = std::env::current_dir().ok()?.ancestors().find_map(|folder| projects.get(folder))?;
-    Some(dir().join("tmp").join(name))
+    let registry = files::read_json::<Registry>(&dir().join("projects.json")).unwrap_or_default();
+    registry.projects.into_iter().map(|(root, name)| (root, dir().join("tmp").join(name)))
+}
+
+/// The current project's temporary folder: the one place outside the workspace that Gemini's file tools may read.
+pub fn readable_folder() -> Option<PathBuf> {
+    let cwd = std::env::current_dir().ok()?;
+    // In order of path, the innermost project comes last.
+    projects().filter(|(root, _)| cwd.starts_with(root)).last().map(|(_, folder)| folder)
 }
 
 /// Those of all projects.

@@ -1,4 +1,5 @@
-//! opencode: a plugin file whose `shell.env` hook points each call's shell at the preamble.
+//! opencode: a plugin file whose `shell.env` hook points each call's shell at the preamble. It also tells
+//! the ledger when a file tool opens a log.
 
 use std::path::PathBuf;
 
@@ -18,7 +19,9 @@ fn plugin_path() -> PathBuf {
 }
 
 fn plugin() -> anyhow::Result<String> {
-    let settings = serde_json::json!({ "bashEnv": startup::bash_env()?, "zdotdir": startup::zdotdir()?, "note": NOTE });
+    let settings = serde_json::json!({
+        "bashEnv": startup::bash_env()?, "zdotdir": startup::zdotdir()?, "binary": home::binary(), "note": NOTE,
+    });
     Ok(SOURCE.replace("\"@SETTINGS@\"", &settings.to_string()))
 }
 

@@ -1,4 +1,4 @@
-//! `opened`: the mod tells of a Read or Grep that may have opened one of our logs.
+//! `opened`: the mod or opencode's plugin tells of a Read or Grep that may have opened one of our logs.
 
 use std::io;
 use std::path::PathBuf;

@@ -14,7 +14,7 @@ use super::book::Writer;
 use super::entry::{Origin, Via};
 use super::session::Session;
 use super::state::State;
-use super::{pending, trips};
+use super::{gemini_chats, pending, trips};
 use crate::report::progress::Progress;
 use crate::report::sources;
 
@@ -36,6 +36,7 @@ struct Opening {
 /// Brings the ledger up to date for the sessions that had a condensed call within `age`.
 pub fn run(age: Duration) {
     pending::collect();
+    gemini_chats::catch_up(age);
     let sessions: HashMap<String, Session> = Session::all(age).map(|session| (session.id.clone(), session)).collect();
     if sessions.is_empty() || Writer::open().is_err() {
         return;

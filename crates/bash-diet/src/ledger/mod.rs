@@ -7,6 +7,7 @@ pub mod backoff;
 pub mod book;
 pub mod catch_up;
 pub mod entry;
+mod gemini_chats;
 mod notice;
 pub mod pending;
 pub mod project;
