@@ -362,6 +362,44 @@ fn aws_tables() {
 }
 
 #[test]
+fn az_tables_and_tsv_whether_an_option_or_the_settings_ask_for_them() {
+    let settings = "az webapp config appsettings list -n shop";
+    let table = "Name         SlotSetting    Value\n-----------  -------------  -----\nDB_PASSWORD  False          «Plain»\n\
+        API_SECRET   False          «one»\n                            «two»\nAUTH_MODE    False          token\n";
+    for output in ["", "-o table"] {
+        check(&format!("{settings} {output}"), table);
+        check(
+            &format!("az ad sp create-for-rbac {output}"),
+            "AppId     DisplayName    Password    Tenant\n--------  -------------  ----------  --------\n\
+            0b1f6471  ci             §           54826b22\n",
+        );
+        check(
+            &format!("az storage account keys list {output}"),
+            "KeyName    Permissions    Value\n---------  -------------  -----\nkey1       FULL           §\n",
+        );
+    }
+    check(&format!("{settings} -o table | grep DB_"), "DB_PASSWORD  False          «Plain»\n");
+    check(&format!("{settings} -o tsv"), "DB_PASSWORD\tFalse\t«two words»\nMODE\tFalse\tprod\n");
+    check(&format!("{settings} -o tsv --query '[].[value,name]'"), "§\tDB_PASSWORD\nprod\tMODE\n");
+    check(&format!("{settings} -o tsv --query '[].name'"), "DB_PASSWORD\nMODE\n");
+    check("az keyvault secret show -n db -o table", "Name    Value\n------  -----\n«db      two  spaces»\n");
+    let token = "az account get-access-token -o table --query '{t:tenant,a:accessToken}'";
+    check(token, "T      A\n-----  ---\n548    §\n");
+    check(token, "T      A\n-----  ---\n«54826  abc»\n");
+    let renamed = format!("{settings} --query '[].{{n:name,v:value}}'");
+    check(&renamed, r#"[{"n": "DB_PASSWORD", "v": "§"}, {"n": "MODE", "v": "prod"}]"#);
+    check(&renamed, r#"[{"v": "«prod»", "n": "MODE"}, {"v": "§", "n": "DB_PASSWORD"}]"#);
+    check("az keyvault secret show -n db --query value -o tsv", "«Correct  Horse»\n");
+    check("az keyvault secret show -n db -o yaml", "name: db\nvalue: |\n  «Correct  Horse»\n");
+    check(
+        "az keyvault secret show -n db -o table; az cosmosdb keys list -o table; az keyvault secret show -n db",
+        "Name    Value\n------  -----\ndb      §\nPrimaryKey  «SecondaryKey»\n----------  ------------\n§  §\n\
+        {\n  \"value\": \"«a  b»\"\n}\n",
+    );
+    check("az webapp deployment list-publishing-profiles -o tsv", "«MSDeploy»\t§\n");
+}
+
+#[test]
 fn a_line_of_any_length_is_masked() {
     let long = format!("SECRET={}\nA=1\n", "ab ".repeat(1 << 20));
     assert_eq!(masked_in(&[], "env", long.as_bytes(), || 70_000), b"SECRET=[masked]\nA=1\n");

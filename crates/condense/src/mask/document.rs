@@ -14,7 +14,7 @@ const PAYLOAD_KEYS: &str = "data stringdata value secretstring secretbinary plai
     privatekeydata keystring passworddata kubectl.kubernetes.io/last-applied-configuration";
 /// Where the context is lost and every value is suspect, these still describe the secret and are not part of it.
 const METADATA_KEYS: &str = "apiversion kind name namespace type uid resourceversion creationtimestamp immutable arn \
-    id versionid version createddate lastmodifieddate datatype expiration expireson tokentype keyname permissions";
+    id versionid version createddate creationtime lastmodifieddate datatype expiration expireson tokentype keyname permissions";
 /// These start their error messages with their own name.
 const TOOLS: &str = "aws az gcloud kubectl oc gh docker ssh jq yq base64 awk sed cut grep";
 const MAX_DEPTH: usize = 256;
@@ -176,6 +176,7 @@ impl Document {
                 }
                 b'}' | b']' => {
                     self.nesting.pop();
+                    self.pair_name.clear();
                     self.option = None;
                 }
                 _ => key = None,
@@ -214,6 +215,11 @@ impl Document {
         if let Some(column) = plan.columns.iter().find(|column| column.title == key) {
             return column.is_secret && !is_placeholder(value);
         }
+        let key = match plan.renamed.iter().find(|(title, _)| title == key) {
+            // Its name comes later, if at all.
+            Some((_, "value")) if self.pair_name.is_empty() => return !is_placeholder(value),
+            renamed => renamed.map_or(key, |(_, key)| key),
+        };
         let lower = key.to_lowercase();
         let may_be_data = plan.lost_context && key == lower && looks_encoded(value);
         if (plan.is_all_payload || may_be_data) && !is_placeholder(value) {

@@ -3,6 +3,7 @@
 //! It works on whole lines, so the result does not depend on how the bytes arrive. A line with nothing to mask passes
 //! byte for byte. This prevents accidents; it is no barrier to a command that means to print a secret.
 
+mod azure;
 mod document;
 mod names;
 mod objects;
@@ -16,6 +17,7 @@ mod variables;
 use std::borrow::Cow;
 use std::ops::Range;
 
+use self::azure::AzureRows;
 use self::document::Document;
 use self::patterns::PrivateKeys;
 use self::rows::Rows;
@@ -41,6 +43,7 @@ pub struct Masker {
     variables: Variables,
     document: Document,
     rows: Rows,
+    azure_rows: AzureRows,
     values: Values,
     private_keys: PrivateKeys,
     held: Vec<u8>,
@@ -57,6 +60,7 @@ impl Masker {
             variables: Variables::new(environment),
             document: Document::default(),
             rows: Rows::default(),
+            azure_rows: AzureRows::default(),
             values: Values::default(),
             private_keys: PrivateKeys::default(),
             plan,
@@ -135,7 +139,8 @@ impl Masker {
         let is_echoed = plan.echoes(line);
         let is_structured = plan.documents
             && !is_echoed
-            && (self.rows.read(line, plan, &mut self.document, &mut spans)
+            && (plan.azure_rows && self.azure_rows.read(line, plan, &mut self.document, &mut spans)
+                || self.rows.read(line, plan, &mut self.document, &mut spans)
                 || self.document.read(line, plan, &mut spans));
         // A password may have an equals sign of its own.
         let has_a_name = is_structured || is_listed && plan.has_names;

@@ -85,7 +85,7 @@ pub fn prints_pairs(query: &str) -> bool {
 }
 
 /// The columns of `[Name,Value]`, `{n:Name,v:Value}` or `custom-columns=N:.name,V:.value`, in the order of printing.
-pub fn columns(query: &str, is_secret: impl Fn(&str) -> bool) -> Vec<Column> {
+pub fn columns(program: &Program, query: &str, is_secret: impl Fn(&str) -> bool) -> Vec<Column> {
     let closing = |open, close| Some(query.strip_suffix(close)?.rsplit_once(open)?.1);
     let object = closing('{', '}').filter(|_| !query.contains('='));
     let list = query.strip_prefix("custom-columns=").or(object).or(closing('[', ']'));
@@ -99,8 +99,17 @@ pub fn columns(query: &str, is_secret: impl Fn(&str) -> bool) -> Vec<Column> {
         .flat_map(|list| list.split(','))
         .map(column)
         .collect();
-    if object.is_some() {
+    if object.is_some() && program.name == "aws" {
         columns.sort_by(|a, b| a.title.cmp(&b.title));
     }
     columns
+}
+
+/// The titles that `{n:name,v:value}` gives to the two halves of a setting, each with the key that it stands for.
+pub fn renamed_halves(query: &str) -> impl Iterator<Item = (String, &'static str)> {
+    query.split(['{', ',', '}']).filter_map(|part| {
+        let (title, path) = part.split_once(':')?;
+        let key = ["name", "value"].into_iter().find(|key| path.trim_matches([' ', '.']) == *key)?;
+        Some((title.trim_matches([' ', '"']).to_owned(), key))
+    })
 }

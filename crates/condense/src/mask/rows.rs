@@ -134,7 +134,9 @@ impl Rows {
 }
 
 fn is_header(cells: &[&str], plan: &Plan) -> bool {
-    !cells.is_empty() && plan.columns.iter().map(|column| &column.title).eq(cells)
+    // az gives each title a capital.
+    let titles = plan.columns.iter().map(|column| column.title.to_lowercase());
+    !cells.is_empty() && titles.eq(cells.iter().map(|cell| cell.to_lowercase()))
 }
 
 fn by_column<'a>(cells: &[&'a str], plan: &Plan) -> Option<Vec<&'a str>> {

@@ -40,6 +40,8 @@ const AWS_NAMED: &str = "export-credentials get-session-token get-federation-tok
 const AWS_SETTINGS: &str = "get-function get-function-configuration list-functions list-versions-by-function \
     create-function update-function-code update-function-configuration publish-version describe-task-definition \
     register-task-definition deregister-task-definition";
+const AZ_NAMED: &str =
+    "get-access-token create-for-rbac --expose-token list-publishing-profiles list-publishing-credentials";
 
 #[derive(Clone, Default)]
 pub struct Plan {
@@ -61,12 +63,16 @@ pub struct Plan {
     pub prints_pairs: bool,
     /// Whether the output is there to deliver a secret.
     pub is_reply: bool,
-    /// Whether it may come as the text or the tables of aws.
+    /// Whether it may come as the text or the tables of aws, or of az.
     pub aws_rows: bool,
+    pub azure_rows: bool,
+    pub has_query: bool,
     /// Whether Secrets come among other Kubernetes objects, written as the author of a chart chose.
     pub manifests: bool,
     /// What a query puts in each row.
     pub columns: Vec<Column>,
+    /// What a query calls a setting's `name` and `value`.
+    pub renamed: Vec<(String, &'static str)>,
     pub is_filtered: bool,
     /// Whether no other program of the line prints anything but fixed text.
     pub is_alone: bool,
@@ -221,6 +227,9 @@ impl Plan {
                 self.prints_pairs |= self.is_all_payload && last_query.is_some_and(queries::prints_pairs);
                 self.is_reply |= source != Source::Settings && !is_described && !is_consumed;
                 self.aws_rows |= program.name == "aws";
+                self.azure_rows |= program.name == "az";
+                self.has_query |= last_query.is_some();
+                self.renamed.extend(last_query.into_iter().flat_map(queries::renamed_halves));
                 self.manifests |= program.name == "helm" && !program.args.iter().any(|arg| arg == "values");
                 let is_secret = |path: &str| match source {
                     Source::Settings => leads_to_a_secret(path) || path.trim() == "value",
@@ -229,7 +238,7 @@ impl Plan {
                 // Two programs' rows cannot be told apart, and a later stage may move the cells.
                 let keeps_cells = !self.values && !spills_variables && all_among(&[KEEP_ALL, KEEP_LINES]);
                 let query = query.filter(|_| gives_values && keeps_cells);
-                self.columns = query.map(|query| queries::columns(query, is_secret)).unwrap_or_default();
+                self.columns = query.map(|query| queries::columns(program, query, is_secret)).unwrap_or_default();
                 self.lost_context |= payload && !is_described && !is_consumed && (is_filtered || gives_values);
             }
         }
@@ -306,11 +315,8 @@ fn source(program: &Program) -> Option<Source> {
             let is_payload = lists_keys && !(has("keyvault") && has("list"))
                 || has_any("list-keys show-connection-string generate-sas");
             when(is_payload, Source::Reply { payload: true })
-                .or(when(has_any("get-access-token create-for-rbac --expose-token"), Source::Reply { payload: false }))
-                .or(when(
-                    has_any("appsettings connection-string list-publishing-profiles list-publishing-credentials"),
-                    Source::Settings,
-                ))
+                .or(when(has_any(AZ_NAMED), Source::Reply { payload: false }))
+                .or(when(has_any("appsettings connection-string"), Source::Settings))
         }
         _ => None,
     }
