@@ -3,7 +3,7 @@
 
 use super::document::Document;
 use super::names::{is_secret, is_secret_name};
-use super::sources::Plan;
+use super::plan::Plan;
 use super::{Spans, span_of};
 use crate::text::scan::consists_of;
 

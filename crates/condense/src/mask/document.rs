@@ -4,7 +4,7 @@
 use super::names::{is_placeholder, is_secret, is_secret_name};
 use super::objects::Objects;
 use super::patterns::is_base64;
-use super::sources::Plan;
+use super::plan::Plan;
 use super::values::is_complaint;
 use super::{Spans, span_of};
 use crate::text::scan::{closing_quote, consists_of, has_alarm, is_among};

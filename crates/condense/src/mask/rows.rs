@@ -3,7 +3,7 @@
 
 use super::document::Document;
 use super::names::{is_placeholder, is_secret};
-use super::sources::Plan;
+use super::plan::Plan;
 use super::values::is_complaint;
 use super::{Spans, span_of};
 use crate::text::scan::{consists_of, fits, is_among};

@@ -1,7 +1,7 @@
 //! Output that is a secret and nothing else, with no name before it: `gh auth token`, `printenv API_KEY`.
 
 use super::names::{is_path, is_placeholder};
-use super::sources::Plan;
+use super::plan::Plan;
 use super::{Spans, span_of};
 use crate::text::scan::{has_alarm, is_among, words};
 

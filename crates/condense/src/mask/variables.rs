@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::names::{is_path, is_secret, is_secret_name};
 use super::patterns::is_base64;
-use super::sources::Plan;
+use super::plan::Plan;
 use super::{Spans, span_of};
 use crate::text::scan::is_among;
 
