@@ -139,6 +139,7 @@ fn values_without_a_name() {
     check("printenv DB_PASSWORD || echo unset", "unset\n");
     check("gh auth token", "zsh: command not found: gh\n");
     check("gh auth token", "/bin/bash: line 1: gh: command not found\n");
+    check("glab auth status -t", "gitlab.example.com\n  ✓ Token found: §\n");
     check("printenv HOME", "/h\n");
     check("gh auth token && ls", "«short»\nCargo.toml\nsrc\n");
     check("git status -s; gh auth token; echo \"status $?\"", " M a.rs\n§\nstatus 0\n");

@@ -44,7 +44,8 @@ const PREFIXES: &[(&str, usize)] = &[
 const SHORT_PREFIXES: &[(&str, usize)] =
     &[("sk-", 20), ("npm_", 30), ("hf_", 30), ("gsk_", 30), ("xai-", 30), ("sbp_", 30), ("AKIA", 16), ("ASIA", 16)];
 /// What follows these is the secret.
-const LEADS: &[&str] = &["Bearer ", "bearer ", "Basic ", "hooks.slack.com/services/", "discord.com/api/webhooks/"];
+const LEADS: &[&str] =
+    &["Bearer ", "bearer ", "Basic ", "Token found: ", "hooks.slack.com/services/", "discord.com/api/webhooks/"];
 
 fn in_token(c: char) -> bool {
     c.is_ascii_alphanumeric() || "_-.".contains(c)

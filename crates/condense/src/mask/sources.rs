@@ -94,7 +94,7 @@ pub fn source(program: &Program) -> Option<Source> {
             when(has("describe") || has("config") && has("view") || prints_objects(program), Source::Settings)
         }
         "helm" => when(has("get") || has("status") && (prints_objects(program) || has("--debug")), Source::Settings),
-        "gh" => when(has("auth") && has("token"), Source::Value)
+        "gh" | "glab" => when(has("auth") && has("token"), Source::Value)
             .or(when(has("auth") && (program.has_short('t') || has("--show-token")), Source::Settings)),
         "aws" if has("configure") && has("get") => {
             when(program.args.iter().any(|arg| is_secret_name(arg)), Source::Value)
