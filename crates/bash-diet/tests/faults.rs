@@ -38,7 +38,9 @@ fn traced_user() -> User {
     let user = User::in_session();
     let binary = quote(BINARY);
     let strace = "strace -o ../trace -e \"trace=${FAULT%%:*}\" -e \"inject=$FAULT\"";
-    user.write("traced", format!("#!/bin/sh\n[ \"$1\" = needs-relay ] || exec {strace} {binary} \"$@\"\n"));
+    let script =
+        format!("#!/bin/sh\n[ \"$1\" = needs-relay ] && exec {binary} \"$@\"\nexec {strace} {binary} \"$@\"\n");
+    user.write("traced", script);
     fs::set_permissions(user.root.join("traced"), fs::Permissions::from_mode(0o755)).unwrap();
     for name in ["preamble.bash", "preamble.zsh"] {
         let path = user.data().join("shell").join(name);
