@@ -206,8 +206,9 @@ fn kubernetes() {
 fn other_kubernetes_objects_keep_what_only_refers_to_a_secret() {
     check(
         "kubectl get pod web -o yaml",
-        "metadata:\n  annotations:\n    checksum/secret: 9f86d081\nspec:\n  containers:\n  - args:\n    - --password\n    - §\n    \
-        env:\n    - name: DB_PASSWORD\n      value: §\n    - name: DB_URL\n      value: db://app:$(DB_PASSWORD)@db\n    \
+        "metadata:\n  annotations:\n    checksum/secret: 9f86d081\nspec:\n  containers:\n  - args:\n    \
+        - --password\n    - §\n    env:\n    - name: DB_PASSWORD\n      value: §\n    \
+        - name: DB_URL\n      value: db://app:$(DB_PASSWORD)@db\n    \
         - name: API_KEY\n      valueFrom:\n        secretKeyRef:\n          key: api\n          name: db\n",
     );
     check(
@@ -225,8 +226,9 @@ fn other_kubernetes_objects_keep_what_only_refers_to_a_secret() {
 
 #[test]
 fn a_helm_release_shows_its_config_maps_and_not_its_secrets() {
-    let manifest = "---\n# Source: shop/templates/db.yaml\nkind: Secret\nmetadata:\n  ownerReferences:\n  - name: a\n    \
-        kind: Shop\ndata:\n  url: §\nstringData:\n  app.ini: |\n    «dsn = x»\n---\nkind: ConfigMap\ndata:\n  mode: prod\n  \
+    let manifest = "---\n# Source: shop/templates/db.yaml\nkind: Secret\nmetadata:\n  ownerReferences:\n  \
+        - name: a\n    kind: Shop\ndata:\n  url: §\nstringData:\n  app.ini: |\n    «dsn = x»\n\
+        ---\nkind: ConfigMap\ndata:\n  mode: prod\n  \
         a.yaml: |\n    ---\n    data:\n      size: 8\n---\ndata: {first: §}\nkind: Secret\n---\nkind: Pod\nspec:\n  \
         args: [--password, §, --port, 80]\n  env:\n  - {name: DB_PASSWORD, value: §}\n  - {name: MODE, value: prod}\n";
     let values = "auth:\n  existingSecret: db\n  password: §\ndata:\n  size: 8Gi\ntls:\n  keyFilename: tls.key\n";
@@ -365,7 +367,8 @@ fn aws_tables() {
 #[test]
 fn az_tables_and_tsv_whether_an_option_or_the_settings_ask_for_them() {
     let settings = "az webapp config appsettings list -n shop";
-    let table = "Name         SlotSetting    Value\n-----------  -------------  -----\nDB_PASSWORD  False          «Plain»\n\
+    let table = "Name         SlotSetting    Value\n-----------  -------------  -----\n\
+        DB_PASSWORD  False          «Plain»\n\
         API_SECRET   False          «one»\n                            «two»\nAUTH_MODE    False          token\n";
     for output in ["", "-o table"] {
         check(&format!("{settings} {output}"), table);

@@ -14,7 +14,8 @@ const PAYLOAD_KEYS: &str = "data stringdata value secretstring secretbinary plai
     privatekeydata keystring passworddata kubectl.kubernetes.io/last-applied-configuration";
 /// Where the context is lost and every value is suspect, these still describe the secret and are not part of it.
 const METADATA_KEYS: &str = "apiversion kind name namespace type uid resourceversion creationtimestamp immutable arn \
-    id versionid version createddate creationtime lastmodifieddate datatype expiration expireson tokentype keyname permissions";
+    id versionid version createddate creationtime lastmodifieddate datatype expiration expireson tokentype keyname \
+    permissions";
 /// These start their error messages with their own name.
 const TOOLS: &str = "aws az gcloud kubectl oc gh docker ssh jq yq base64 awk sed cut grep";
 const MAX_DEPTH: usize = 256;
@@ -176,7 +177,10 @@ impl Document {
                 }
                 b'}' | b']' => {
                     self.nesting.pop();
-                    self.pair_name.clear();
+                    // A renamed value may come first in its object, and must not take the name of the one before.
+                    if !plan.renamed.is_empty() {
+                        self.pair_name.clear();
+                    }
                     self.option = None;
                 }
                 _ => key = None,

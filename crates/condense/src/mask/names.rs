@@ -9,11 +9,11 @@ const SURE_ENDINGS: &str = "token secret password passwd passphrase apikey acces
 const LIKELY: &str = "key keys pass pwd pw pat auth authorization credential credentials creds cookie salt jwt bearer \
     tokens secrets passwords signature sig";
 /// A last word that makes the name one about a secret: `TOKEN_FILE`, `secretName`.
-const ABOUT: &str = "file files filename path dir directory folder home url uri endpoint host server port name names id ids arn \
-    ref type kind sock socket ttl expiry expires expiration lifetime timeout seconds minutes hours days at on date time \
-    length len size limit count max min budget enabled disabled required helper command cmd mode method provider \
-    backend store manager region version user username email header prefix policy algorithm scope scopes issuer \
-    audience domain status state source format usage descriptor fd rounds location project namespace";
+const ABOUT: &str = "file files filename path dir directory folder home url uri endpoint host server port name names \
+    id ids arn ref type kind sock socket ttl expiry expires expiration lifetime timeout seconds minutes hours days at \
+    on date time length len size limit count max min budget enabled disabled required helper command cmd mode method \
+    provider backend store manager region version user username email header prefix policy algorithm scope scopes \
+    issuer audience domain status state source format usage descriptor fd rounds location project namespace";
 /// The word before, where a key or token opens nothing: `PUBLIC_KEY`, `NextToken`.
 const OPEN_KEYS: &str = "public pub publishable gpg sort partition cache config idempotency foreign topology tag \
     label object s3 row hash range routing sandbox host site kms short hot dedup";

@@ -16,8 +16,8 @@ pub fn has_cue(line: &str) -> bool {
 }
 
 /// They run a command elsewhere, or with more variables.
-pub const CARRIERS: &str = "ssh docker podman nerdctl docker-compose kubectl oc heroku fly railway doppler dotenv direnv \
-    mise op aws-vault npm pnpm yarn su wsl nix-shell conda bash-diet";
+pub const CARRIERS: &str = "ssh docker podman nerdctl docker-compose kubectl oc heroku fly railway doppler dotenv \
+    direnv mise op aws-vault npm pnpm yarn su wsl nix-shell conda bash-diet";
 
 /// Calls whose reply has a secret under a general key such as `value`, or is the secret.
 const AWS_PAYLOAD: &str = "get-secret-value batch-get-secret-value get-parameter get-parameters get-parameters-by-path \
