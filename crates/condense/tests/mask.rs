@@ -73,7 +73,8 @@ fn commands_that_list_secrets() {
 #[test]
 fn names_decide_and_harmless_ones_stay() {
     let secret = "GITHUB_TOKEN PGPASSWORD MYSQL_PWD DB_PASS OPENAI_API_KEY apiKey AWS_SECRET_ACCESS_KEY SECRET_KEY_BASE \
-        npm_config__authToken ENCRYPTION_KEY GH_PAT TOKEN_2 VAULT_SECRET_ID REDISCLI_AUTH";
+        npm_config__authToken ENCRYPTION_KEY GH_PAT TOKEN_2 VAULT_SECRET_ID REDISCLI_AUTH \
+        EXISTING_CLIENT_SECRET";
     check("env", &secret.split(' ').map(|name| format!("{name}=§\n")).collect::<String>());
     check(
         "env",
@@ -125,6 +126,7 @@ fn filters_and_line_endings_hide_nothing() {
     check("env | sed 's/=/: /'", "A_TOKEN: §\nB: c\n");
     check("env | awk -F= '{print $1, length($2)}'", "A_TOKEN 40\n");
     check("env | cut -d= -f1", "A_TOKEN\nHOME\n");
+    assert_eq!(masked_in(&[], "env", b"\x1b[2JA_TOKEN=two words\n", || 3), b"JA_TOKEN=[masked]\n");
     let coloured = b"A_\x1b[01;31m\x1b[KTOKEN\x1b[m\x1b[K=abc\nB=\xff\x1b[m\n";
     assert_eq!(masked_in(&[], "env | grep --color=always T", coloured, || 3), b"A_TOKEN=[masked]\nB=\xff\x1b[m\n");
 }
@@ -339,6 +341,7 @@ fn aws_text_whether_an_option_or_the_profile_asks_for_it() {
     );
     let function = "aws lambda get-function-configuration --output text --query";
     check(&format!("{function} Environment.Variables.DB_PASSWORD"), "§\n");
+    check(&format!("{function} Environment.Variables.VAULT_SECRET_ID"), "§\n");
     check(&format!("{function} Environment.Variables.MODE"), "prod\n");
     check(&format!("{function} '[FunctionName,Environment.Variables]'"), "«f»\n§\t«prod»\n");
 }

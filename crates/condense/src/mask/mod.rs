@@ -27,7 +27,6 @@ pub use self::sources::{CUES, has_cue};
 use self::values::Values;
 use self::variables::Variables;
 use crate::Command;
-use crate::text::scan::past_colour;
 
 const MASK: &str = "[masked]";
 
@@ -176,6 +175,7 @@ fn span_of(part: &str, line: &str) -> Range<usize> {
 /// `grep --color=always` puts escapes in the middle of a name.
 fn without_colour(text: &str) -> Cow<'_, str> {
     let Some((start, rest)) = text.split_once("\x1b[") else { return text.into() };
-    let parts = rest.split("\x1b[").map(|part| past_colour(part).unwrap_or(part));
+    let past_sequence = |part| str::trim_start_matches(part, |c: char| c.is_ascii_digit() || c == ';');
+    let parts = rest.split("\x1b[").map(past_sequence).map(|part| part.strip_prefix(['m', 'K']).unwrap_or(part));
     [start].into_iter().chain(parts).collect::<String>().into()
 }

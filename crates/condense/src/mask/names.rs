@@ -79,7 +79,7 @@ fn secrecy(name: &str) -> Option<Secrecy> {
         return Some(Secrecy::Sure);
     }
     // A chart's `existingSecret` names a Secret, and `checksum/secret` restarts a pod when one changes.
-    if is_among(ABOUT, last) || has("existing") && has("secret") || has("checksum") && name.contains('/') {
+    if is_among(ABOUT, last) || name.starts_with("existingSecret") || name.starts_with("checksum/") {
         return None;
     }
     let mut found = None;

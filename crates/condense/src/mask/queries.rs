@@ -46,8 +46,11 @@ pub fn names_a_secret(text: &str) -> bool {
 
 /// Whether a path of the query has a secret's name, and does not go on to describe it, as `.secrets[0].name` does.
 pub fn leads_to_a_secret(query: &str) -> bool {
-    let describes =
-        |path: &str| path.contains("KeyRef") || words(path).last().is_some_and(|last| is_among(DESCRIBING, last));
+    let describes = |path: &str| {
+        let ends_in_description = words(path).last().is_some_and(|last| is_among(DESCRIBING, last));
+        // `VAULT_SECRET_ID` ends in one too.
+        path.ends_with("KeyRef.key") || ends_in_description && !path.rsplit('.').next().is_some_and(names_a_secret)
+    };
     query.split([',', '{', '}', '+', '\\']).any(|path| names_a_secret(path) && !describes(path))
 }
 

@@ -76,11 +76,6 @@ pub fn closing_quote(text: &str) -> Option<usize> {
 }
 
 /// The length in bytes of the leading spaces and tabs.
-/// What follows a colour code, if `text` starts with the part of one after its `ESC [`.
-pub fn past_colour(text: &str) -> Option<&str> {
-    text.trim_start_matches(|c: char| c.is_ascii_digit() || c == ';').strip_prefix(['m', 'K'])
-}
-
 pub fn indent(text: &str) -> usize {
     text.bytes().take_while(|b| matches!(b, b' ' | b'\t')).count()
 }

@@ -4,7 +4,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Line;
-use super::scan::{fits, is_blank, is_log_level, past_colour};
+use super::scan::{fits, is_blank, is_log_level};
 
 /// Fewer lines than this with one prefix may be a coincidence.
 const MIN_LINES: usize = 5;
@@ -74,7 +74,7 @@ pub fn without_spelled_colour(text: &str) -> Option<String> {
         let mut parts = line.splitn(if ci_stamp(line).is_some() { usize::MAX } else { 1 }, START);
         plain.extend(parts.next());
         for part in parts {
-            match past_colour(part) {
+            match part.trim_start_matches(|c: char| c.is_ascii_digit() || c == ';').strip_prefix(['m', 'K']) {
                 Some(rest) => plain.push_str(rest),
                 None => plain.extend([START, part]),
             }
