@@ -15,7 +15,7 @@ use super::entry::{Origin, Via};
 use super::state::State;
 use super::{project, trips};
 use crate::agents::gemini;
-use crate::store::files;
+use crate::store::{files, logs};
 
 /// How far a chat has been searched.
 #[derive(Default, Serialize, Deserialize)]
@@ -46,7 +46,7 @@ struct ToolCall {
 
 /// Searches the chats that have changed within `age`, in each project where we have kept a log.
 pub fn catch_up(age: Duration) {
-    for (root, folder) in gemini::projects().filter(|(_, folder)| folder.join("bash-diet").is_dir()) {
+    for (root, folder) in gemini::projects().filter(|(_, folder)| folder.join(logs::FOLDER).is_dir()) {
         // A subagent's chats lie one folder down.
         let chats = files::entries(folder.join("chats")).flat_map(|path| files::entries(path.clone()).chain([path]));
         for chat in chats.filter(|path| path.extension().is_some_and(|end| end == "jsonl")) {

@@ -12,7 +12,7 @@ use rustix::fs::Access;
 use crate::agents::Agent;
 
 /// The name of our folder within one that an agent may read.
-const FOLDER: &str = "bash-diet";
+pub const FOLDER: &str = "bash-diet";
 
 /// Every result that names a log pays for its name, so it is short: 30 random bits.
 pub const ID_LEN: usize = 6;

@@ -109,10 +109,9 @@ impl Document {
         let (indent, is_inside) = (span_of(key, line).start, self.mapping.is_some());
         // KYAML has braces around a mapping, and a comma after each value.
         let text = value.strip_suffix("\",").unwrap_or(value).trim_matches(['"', '\'']);
-        let opens_payload = self.opens_payload(key, plan);
         (self.option, self.is_text_unsure) = (None, false);
         if matches!(value, "" | "{") {
-            if !is_inside && opens_payload {
+            if !is_inside && self.opens_payload(key, plan) {
                 self.mapping = Some(indent);
             }
         } else if value.len() <= 3 && value.strip_prefix(['|', '>']).is_some_and(|it| consists_of(it, "+-123456789")) {
@@ -126,7 +125,7 @@ impl Document {
             self.is_text_unsure = plan.is_filtered;
         } else if value.starts_with(['{', '[']) {
             if plan.manifests {
-                self.read_flow(value, opens_payload, line, plan, spans);
+                self.read_flow(value, self.opens_payload(key, plan), line, plan, spans);
             }
             self.read_json(value, line, plan, spans);
         }

@@ -37,6 +37,7 @@ pub struct Plan {
     /// Whether it may come as the text or the tables of aws, or of az.
     pub aws_rows: bool,
     pub azure_rows: bool,
+    /// Whether a query or a jq filter picks from it.
     pub has_query: bool,
     /// Whether Secrets come among other Kubernetes objects, written as the author of a chart chose.
     pub manifests: bool,

@@ -78,7 +78,6 @@ pub fn source(program: &Program) -> Option<Source> {
             when((has("inspect") || composes) && !has_any("exec run"), Source::Settings)
         }
         "kubectl" | "oc" if has_any("exec run") => None,
-
         "kubectl" | "oc" if has("get") && option(program, &["--raw"]).is_some_and(|path| path.contains("/secrets")) => {
             Some(Source::Reply { payload: true })
         }
