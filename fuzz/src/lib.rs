@@ -1,6 +1,6 @@
 //! What the fuzz targets share.
 
-use condense::{Command, Condensed, Delivery, Limits, Options};
+use condense::{Command, Condensed, Delivery, Limits, Options, Unit};
 
 const LOG: &str = "/tmp/bash-diet/fuzz.log";
 
@@ -12,9 +12,10 @@ pub fn first_line(input: &[u8]) -> (String, &[u8]) {
 
 /// Condenses, and panics if the result breaks a promise that holds for any input.
 pub fn condense_checked(command: &Command, options: &Options, output: &[u8], whole: usize) -> Option<Condensed> {
-    let limits = Limits { whole, fold_to: whole / 2, fold_at: None };
+    let limits = Limits { whole, unit: Unit::Bytes, fold_to: whole / 2, fold_at: None };
     let log_path = Some(LOG).filter(|_| !output.len().is_multiple_of(3));
-    let result = condense::condense(command, options, output, &Delivery { limits, log_path, shown: &[] })?;
+    let delivery = Delivery { limits, failed: output.len().is_multiple_of(2), log_path, shown: &[] };
+    let result = condense::condense(command, options, output, &delivery)?;
     assert!(result.text.len() <= whole, "over the client's limit");
     assert!(result.text.len() < output.len(), "longer than the output");
     assert!(!result.names_log || result.text.ends_with(&format!("[full output: {LOG}]\n")), "the log is not named");

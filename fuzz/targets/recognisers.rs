@@ -2,7 +2,7 @@
 #![no_main]
 
 use bash_diet_fuzz::{condense_checked, first_line};
-use condense::mask::Masker;
+use condense::mask::{Masker, Surroundings};
 use condense::{Command, Options};
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
@@ -10,8 +10,15 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let command = Command::parse(&line);
     // Half of all inputs meet a limit small enough to fold them.
     condense_checked(&command, &Options::default(), output, if output.len() % 2 == 0 { 30_000 } else { 700 });
-    if let Some(mut masker) = Masker::for_command(&command, &[]) {
-        masker.push(output, &mut Vec::new());
-        masker.finish(&mut Vec::new());
+    let variables =
+        [("API_TOKEN", "made4up7Value9x"), ("PGPASSWORD", "a")].map(|(name, value)| (name.into(), value.into()));
+    if let Some(mut masker) = Masker::new(&command, Surroundings { variables: &variables, read: &|_| None }) {
+        let (mut masked, (start, rest)) = (Vec::new(), output.split_at(output.len() / 2));
+        masker.push(start, &mut masked);
+        masker.pause(&mut masked);
+        masker.push(rest, &mut masked);
+        masker.finish(&mut masked);
+        // Only a mask changes a byte.
+        assert!(masked == output || masked.windows(8).any(|part| part == b"[masked]"));
     }
 });

@@ -1,5 +1,6 @@
 """The real clients, each as a scratch user: an emptied environment, a home of its own and a dummy key."""
 
+import functools
 import json
 import os
 import re
@@ -36,6 +37,12 @@ def program(name):
     return need(name, shutil.which(name))
 
 
+@functools.cache
+def node_version():
+    printed = subprocess.check_output([program("node"), "--version"], text=True)
+    return tuple(map(int, re.findall(r"\d+", printed)[:2]))
+
+
 def named_log(result):
     return Path(re.findall(r"^\[full output: (.*)\]$", result.text.replace("\r", ""), re.MULTILINE)[-1])
 
@@ -56,9 +63,13 @@ class ClientTest(unittest.TestCase):
 class Client:
     """A subclass gives `name`, `protocol`, the path of its `executable` among the packages, and `arguments`."""
 
+    # The oldest Node that runs it.
+    node = (20, 0)
+
     def __init__(self, shell="bash", install=True, env=None):
         need("a network namespace with only loopback", is_isolated())
         self.program = need(f"{self.name} in {PACKAGES}", min(PACKAGES.glob(self.executable), default=None))
+        need(f"Node {self.node[0]}.{self.node[1]} or later", node_version() >= self.node)
         self.scratch = tempfile.TemporaryDirectory(prefix="e2e-", ignore_cleanup_errors=True)
         root = Path(self.scratch.name).resolve()
         self.home, self.project, self.tmp = root / "a user's home", root / "project", root / "tmp"
@@ -104,11 +115,14 @@ class Client:
         script = Script(f"task{self.runs}x", list(steps))
         with Model(self.protocol, [*others, script]) as model:
             words, env = self.arguments(model.url, prompt or script.cue)
-            self.stdout = self.execute([self.program, *words, *extra], env)
+            self.stdout = self.execute([*self.launch(), *words, *extra], env)
         self.requests = model.requests
         if len(script.results) != len(steps):
             raise AssertionError(f"{len(steps)} steps gave {script.results}:\n{self.stdout}")
         return script.results
+
+    def launch(self):
+        return [self.program]
 
     def notes(self):
         """How often the last request with tools carried our note to the model."""
@@ -165,3 +179,44 @@ class Opencode(Client):
             for what in ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS")
         }
         return ["run", prompt], env | {"OPENCODE_CONFIG_CONTENT": json.dumps(config), "npm_config_registry": url}
+
+
+class Pi(Client):
+    name, protocol = "pi", protocols.ChatCompletions()
+    executable, node = "@earendil-works/pi-coding-agent/dist/bundle/cli.js", (22, 19)
+
+    def arguments(self, url, prompt):
+        provider = {"baseUrl": url, "api": "openai-completions", "apiKey": "dummy", "models": [{"id": "model"}]}
+        self.write(".pi/agent/models.json", {"providers": {"scripted": provider}})
+        return ["--provider", "scripted", "--model", "model", "-p", prompt], {"PI_OFFLINE": "1"}
+
+
+class TypedInATerminal(Client):
+    """Started by name in an interactive shell, which has read the function that `install` added."""
+
+    def launch(self):
+        folder = self.home.parent / "bin"
+        if not folder.exists():
+            folder.mkdir()
+            (folder / self.name).symlink_to(self.program)
+        return [self.env["SHELL"], "-ic", f'PATH=$PATH:{folder}; {self.name} "$@"', "shell"]
+
+
+class Copilot(TypedInATerminal):
+    name, protocol, executable = "copilot", protocols.ChatCompletions(), "@github/copilot-linux-*/copilot"
+
+    def arguments(self, url, prompt):
+        env = {"COPILOT_PROVIDER_BASE_URL": url, "COPILOT_MODEL": "scripted", "COPILOT_OFFLINE": "true"}
+        # It unpacks 200 MB of itself, which one folder can hold for every test.
+        env["COPILOT_CACHE_HOME"] = str(PACKAGES / ".cache/copilot")
+        return ["-p", prompt, "--allow-all-tools"], env
+
+
+class Qwen(TypedInATerminal):
+    name, protocol = "qwen", protocols.ChatCompletions("run_shell_command")
+    executable, node = "@qwen-code/qwen-code/cli-entry.js", (22, 0)
+    approval = ("--yolo",)
+
+    def arguments(self, url, prompt):
+        env = {"OPENAI_BASE_URL": url, "OPENAI_API_KEY": "dummy", "OPENAI_MODEL": "scripted"}
+        return ["--auth-type", "openai", *self.approval, "-p", prompt], env

@@ -105,8 +105,11 @@ class Gemini:
 class ChatCompletions:
     frame = staticmethod(plain_frame)
 
+    def __init__(self, shell_tool="bash"):
+        self.shell_tool = shell_tool
+
     def shell(self, command):
-        return Tool("bash", {"command": command, "description": "A step of the script"})
+        return Tool(self.shell_tool, {"command": command, "description": "A step of the script"})
 
     def prompts(self, request):
         return user_text(request.get("messages", []), "content")

@@ -94,14 +94,15 @@ class InBash(ClientTest):
 
     def test_a_subagent_and_a_background_task(self):
         def read_the_task(results):
-            path = re.search(r"/\S+\.output", results[-1].text)[0]
-            return f"until grep -q 'full output' {path}; do sleep 0.1; done; cat {path}"
+            return Tool("Read", {"file_path": re.search(r"/\S+\.output", results[-2].text)[0]})
 
         subagent = Script("subtask", [LONG])
         delegate = {"description": "Check", "prompt": subagent.cue, "run_in_background": False}
-        background = Tool("Bash", {"command": LONG, "run_in_background": True})
-        *_, task = self.claude().run(Tool("Agent", delegate), background, read_the_task, others=[subagent])
+        background = Tool("Bash", {"command": f"{LONG}; touch ended", "run_in_background": True})
+        wait = "until [ -e ended ]; do sleep 0.1; done; sleep 2"
+        *_, task = self.claude().run(Tool("Agent", delegate), background, wait, read_the_task, others=[subagent])
         self.assert_long_is_condensed(subagent.results[0], 4000)
+        task.text = re.sub(r"(?m)^ *\d+\t", "", task.text)
         self.assert_long_is_condensed(task, 4100)
 
     def test_a_command_that_times_out_goes_on_with_live_output(self):

@@ -56,7 +56,9 @@ class InBash(ClientTest):
 
     def test_exclude_and_off_take_effect_mid_session(self):
         claude = self.claude()
-        claude.write(claude.project / "long.sh", LONG.replace("4000}", "1000}"))
+        # The client delivers these 1,000 lines whole, so only a known tool's are shortened.
+        tests = 'echo running 998 tests; for i in {1..998}; do echo "test case_$i ... ok"; done'
+        claude.write(claude.project / "long.sh", f"{tests}; echo 'test result: ok. 998 passed; 0 failed; 0 ignored'")
         controls = [["on"], ["exclude", "bash", "long.sh"], ["include", "bash long.sh"], ["off"], ["on"]]
         results = claude.run(*(after(lambda words=words: claude.diet(*words), "bash long.sh") for words in controls))
         self.assertEqual(

@@ -71,8 +71,3 @@ class Faults(ClientTest):
             self.assertRegex(hits.text, rf"\b{number}:x = 1")
         self.assertIn("3 of 17000 steps failed", summary.text)
         self.assertTrue(named_log(summary).read_text().endswith("step 17000\n3 of 17000 steps failed\n"))
-
-    def test_node_loses_nothing_by_exiting_early_in_the_relay(self):
-        script = "console.log('a line of the report\\n'.repeat(20000) + 'the end'); process.exit(1)"
-        (result,) = self.start(Claude).run(f"trap : USR1; node -e {shlex.quote(script)}")
-        self.assertIn("the end", result.text)

@@ -1,4 +1,4 @@
-"""What the model reads in the real Codex, Gemini CLI and opencode."""
+"""What the model reads in the real Codex, Gemini CLI and opencode, and what every agent must pass."""
 
 import json
 import re
@@ -52,6 +52,8 @@ class EveryAgent:
             "seq 1500 # bash-diet:raw",
             "sleep 5 & echo started",
         ]
+        # On its own, Qwen Code now and then loses what a shell printed just before its exit.
+        commands = [f"trap 'sleep 0.3' EXIT; {line}" if self.kind.name == "qwen" else line for line in commands]
         client = self.start(self.kind, install=False)
         *without, slow = client.run(*commands, extra=self.extra)
         client.install()
@@ -68,6 +70,18 @@ class EveryAgent:
         (result,) = client.run(f"mine; {LONG}", extra=self.extra)
         self.assertIn("chained", result.text)
         self.assert_long_is_condensed(result, 6000)
+
+    def assert_the_limit_is(self, limit, client, margin=300):
+        """Output just below `limit` arrives whole. Around and above it, we cut before the client does."""
+        sizes = [limit - margin, *range(limit - margin + 100, limit + 1, 100), limit + 100]
+        for size in sizes:
+            client.write(client.project / f"{size}.txt", "".join(f"{line:099}\n" for line in range(size // 100)))
+        whole, *others = client.run(*(f"cat {size}.txt; exit 11" for size in sizes), extra=self.extra)
+        self.assertEqual(len(re.findall(r"\d{99}", whole.text)), sizes[0] // 100)
+        self.assertNotIn("[full output: ", whole.text)
+        self.assertIn("[full output: ", others[-1].text)
+        for result in others:
+            self.assertNotRegex(result.text, "(?i)truncated|too large|Showing l")
 
 
 class InCodex(EveryAgent, ClientTest):
@@ -102,6 +116,20 @@ class InCodex(EveryAgent, ClientTest):
         self.assertRegex(result.text, r"(?s)Output:\n1\n.*\n1200\n\[full output: ")
         self.assertNotIn("truncated", result.text)
 
+    def test_doctor_names_what_an_allowlist_must_include(self):
+        codex = self.start(Codex, install=False)
+        codex.write(".codex/config.toml", '[shell_environment_policy.filters]\nPATH = "include"\nHOME = "include"\n')
+        codex.install()
+        (raw,) = codex.run(LONG, extra=self.extra)
+        self.assertNotIn("[full output: ", raw.text)
+
+        report = codex.execute(["sh", "-c", '! "$0" doctor', BINARY])
+        remedy = re.search("add to it: (.*)", report)[1].replace(", ", "\n")
+        config = (codex.home / ".codex/config.toml").read_text()
+        codex.write(".codex/config.toml", config.replace("PATH = ", f"{remedy}\nPATH = "))
+        codex.diet("doctor")
+        self.assert_long_is_condensed(*codex.run(LONG, extra=self.extra), 6000)
+
     def test_a_slow_commands_first_lines_arrive_before_its_end(self):
         slow = Tool("exec_command", {"cmd": "echo ready; sleep 20", "yield_time_ms": 4000})
         (result,) = self.start(Codex).run(slow, extra=self.extra)
@@ -120,14 +148,39 @@ class InGemini(EveryAgent, ClientTest):
     def search(self, log):
         return f"{shlex.quote(str(BINARY))} show {log.stem} --grep error"
 
-    def test_the_note_names_the_search_that_works(self):
-        gemini = self.start(Gemini)
-        _, found = gemini.run(
-            LONG, lambda results: Tool("grep_search", {"pattern": "disk 7", "dir_path": str(named_log(results[0]))})
-        )
+    def check_the_search_that_the_note_names(self, gemini):
+        def search(results):
+            log = named_log(results[0])
+            where = {"dir_path": str(log.parent), "include_pattern": log.name, "no_ignore": True}
+            return Tool("grep_search", {"pattern": "disk 7", **where})
+
+        _, found = gemini.run(LONG, search)
         self.assertIn("error: disk 7 is gone", found.text)
-        self.assertIn("path to read_file or grep_search", json.dumps(gemini.requests[-1]))
+        self.assertRegex(json.dumps(gemini.requests[-1]), "folder as dir_path, its name as include_pattern.*no_ignore")
         self.assert_one_return_trip(gemini)
+
+    def test_the_notes_search_works_with_ripgrep(self):
+        program("rg")
+        self.check_the_search_that_the_note_names(self.start(Gemini))
+
+    def test_the_notes_search_works_without_ripgrep(self):
+        self.check_the_search_that_the_note_names(self.start(Gemini, settings={"tools": {"useRipgrep": False}}))
+
+    def test_the_log_opens_under_the_macos_sandbox(self):
+        # The variable alone moves its folder, on any system.
+        gemini = self.start(Gemini, env={"SANDBOX": "sandbox-exec"})
+        long, log = gemini.run(LONG, lambda results: self.read(str(named_log(results[0]))))
+        self.assertIn("/.cache/.gemini/tmp/", str(named_log(long)))
+        self.assertIn("checked item 1999 of 4000", log.text)
+        del gemini.env["SANDBOX"]
+        self.assertIn("checked item 1999 of 4000", gemini.diet("show"))
+        self.assert_one_return_trip(gemini)
+
+    def test_the_limit_follows_the_users_and_the_projects_setting(self):
+        gemini = self.start(Gemini, settings={"tools": {"truncateToolOutputThreshold": 9000}})
+        self.assert_the_limit_is(9000, gemini)
+        gemini.write(gemini.project / ".gemini/settings.json", {"tools": {"truncateToolOutputThreshold": 60000}})
+        self.assert_the_limit_is(60000, gemini)
 
     def test_withheld_output_is_not_taken_for_silence(self):
         gemini = self.start(Gemini, settings={"tools": {"shell": {"inactivityTimeout": 5}}})

@@ -1,5 +1,5 @@
-# BASH_ENV points here under Codex, Gemini CLI and opencode. The user's own BASH_ENV is read after the preamble, so
-# that it runs once: in the shell that runs the command. bash expands that name before use, and so do we.
+# BASH_ENV points here under Codex, Gemini CLI and opencode. The user's own BASH_ENV is read after the preamble,
+# and so in the shell that runs the command. bash expands that name before use, and so do we.
 @PREAMBLE@
 if { [[ -n ${BASH_DIET_NEXT_BASH_ENV-} ]] && {
   __bash_diet_next=$BASH_DIET_NEXT_BASH_ENV

@@ -10,7 +10,7 @@
     __bash_diet_line=${BASH_EXECUTION_STRING-${ZSH_EXECUTION_STRING-}}
     # Names the agent's call. Shells started by the command inherit it as BASH_DIET_CALL and so know that they are
     # nested, while a value inherited from some other call does not match and switches nothing off.
-    __bash_diet_call=${BASH_DIET_CAPTURE-}:${CODEX_TOOL_CALL_ID-}:${GEMINI_CLI_IN_SHELL-}:${BASH_DIET_OPENCODE-}
+    __bash_diet_call=@MARKER_VALUES@
 
     if [[ ${BASH_DIET_RELAY-} == "$PPID" || $- == *[ixv]* || ! -x $__bash_diet_bin || ! -s $__bash_diet_bin ]]; then
       \builtin :
@@ -24,23 +24,25 @@
       # A script, or one of Claude Code's hooks and servers.
       \builtin :
     elif [[ ${BASH_DIET_CALL-} == "$__bash_diet_call@$$" || ${BASH_DIET_CALL-}@ != "$__bash_diet_call"@* ]]; then
-      case $__bash_diet_call in
-        1:* | *:?*:*:* | *:*:1:* | */"$PPID") __bash_diet_way=relay ;;
-      esac
+      if [[ @IS_AGENTS_SHELL@ ]]; then __bash_diet_way=relay; fi
     fi
-    if [[ $__bash_diet_call != ::: ]]; then \builtin export BASH_DIET_CALL="$__bash_diet_call"; fi
+    if [[ $__bash_diet_call == *[!:]* ]]; then \builtin export BASH_DIET_CALL="$__bash_diet_call"; fi
   fi
 } >/dev/null 2>&1
-# The relay does not return, so other agents' shells do not even parse the rest.
+# The relay does not return, so other agents' shells do not even parse the rest. If none of the user's start-up has run
+# yet, there is nothing to hand over to the relay's shell.
 if { [[ $__bash_diet_way == relay ]]; } >/dev/null 2>&1; then
-  @RELAY@
+  if @IS_FIRST@; then
+    @RELAY@
+  else
+    @ASK@
+  fi
 fi
 if { [[ $__bash_diet_way == claude ]]; } >/dev/null 2>&1; then
   @CLAUDE@
-  if [[ $__bash_diet_way == relay ]]; then
-    if [[ -n ${__bash_diet_entry+hidden} ]]; then \builtin export __CLAUDE_CC_COMMAND_TEXT="$__bash_diet_line"; fi
-    @RELAY@
-  elif [[ $__bash_diet_way == in-place ]]; then
+  if [[ $__bash_diet_way == in-place ]]; then
     @IN_PLACE@
   fi
 fi
+# After `set -a`, the command would inherit our variables.
+{ if [[ $- == *a* ]]; then @UNEXPORT@; fi; } >/dev/null 2>&1

@@ -10,7 +10,8 @@ if [[ ${BASH_VERSINFO[0]} -ge 5 || ${BASH_DIET_CAPTURE-} != 1 ||
   if [[ -o pipefail ]]; then __bash_diet_flags+=o __bash_diet_option=pipefail; fi
   # A binary that cannot start leaves the command to this shell.
   \builtin shopt -s execfail
-  BASH_DIET_LINE=$BASH_EXECUTION_STRING \builtin exec "$__bash_diet_bin" relay "${__bash_diet_project-}" \
+  BASH_DIET_LINE=$BASH_EXECUTION_STRING BASH_DIET_HIDDEN_LINE=${__bash_diet_entry+$__bash_diet_line} \
+    \builtin exec "$__bash_diet_bin" relay "${__bash_diet_project-}" @SAVED@ \
     "$BASH" ${__bash_diet_flags:+"-$__bash_diet_flags"} ${__bash_diet_option:+pipefail} -c '' "$0" ${1+"$@"}
   \builtin shopt -u execfail
 fi

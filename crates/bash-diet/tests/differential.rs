@@ -1,12 +1,16 @@
-//! Generated shell lines end in the same way with and without us: status, files, folder and small output.
+//! Generated shell lines end in the same way with and without us, in every way of capture and after users' start-up
+//! files and hooks: status, files, folder and small output.
 //!
 //! `BASH_DIET_TEST_CASES` and `BASH_DIET_TEST_SEED` choose the cases. Case N of seed S is case 0 of seed S + N.
 
 mod support;
 
 use std::fs;
+use std::io::Read;
+use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
-use std::process::ExitStatus;
+use std::process::{Command, ExitStatus};
 
 use support::*;
 
@@ -71,7 +75,56 @@ const SIMPLE: &[&str] = &[
     ". ./helper.sh",
     "cat <<END\nit's $x\nEND\n:",
     "cat <<< WORD",
+    "echo ${x y}",
+    "sh -c '[ $PPID = $0 ] && echo child' $$; :",
+    "echo \"$PATH ${APPENDED-} ${plain-}\"",
+    "printenv APPENDED plain",
+    "mine WORD",
+    "greet",
 ];
+
+/// What users put into hooks and start-up files. Each notes in a file that it ran.
+const SET_UPS: &[&str] = &[
+    "",
+    "[ -n \"${LOADED-}\" ] || { export LOADED=1 PATH=/project/bin:$PATH; mine() { echo \"mine $1\"; }; }",
+    "export APPENDED=\"${APPENDED-} --flag\"; plain='it'\\''s'",
+    "set -u",
+    "set -a; plain=exported",
+    "set -o pipefail -C; umask 027",
+    "echo welcome; mkdir -p sub; cd sub",
+    "trap 'echo \"left with $?\"' EXIT",
+    "[ -z \"${BASH-}\" ] || shopt -s expand_aliases; alias greet='echo hello'",
+];
+
+/// Every kind of state that a start-up can leave, for bash and for zsh.
+const MUCH_STATE: &str = r#"
+plain=$'two\nlines \377\t\'"\\$x`' list=(a 'b c' '') empty=; export EXPORTED=$plain; unset LANG
+typeset -i number=7; typeset -r fixed=1; umask 027; ulimit -Sn 200; exec 7>>"$HOME/seventh"
+mine() { tr a-z A-Z <<END
+it's $1
+END
+}
+alias ls='ls -d'; listing() { ls; }; trap 'echo "a signal"' USR1; set -f -o pipefail; IFS=$' \n'
+if [ -n "${BASH-}" ]; then
+  shopt -s extglob nullglob expand_aliases; export -f mine; hash -p /bin/echo say
+  eval 'pattern() { case $1 in @(a|b)) echo matched ;; esac; }'; shopt -u extglob
+  [ "$BASH_VERSINFO" = 3 ] || eval 'declare -A map=(["a b"]=c) unfilled; declare -n reference=plain'
+else
+  typeset -A map; map=('a b' c); typeset -H hidden=value; typeset -U path; typeset -T TIED tied=(a b)
+  zmodload -F zsh/stat b:zstat; autoload -Uz colors is-at-least; alias -g NUL='>/dev/null'; alias -s txt=cat
+  hash -d place=/usr; zstyle ':mine' key value; setopt extended_glob rc_quotes ksh_arrays
+fi"#;
+
+/// Prints that state into a file.
+const LOOK_AT_STATE: &str = r#"{
+typeset -p plain list empty EXPORTED number fixed IFS PATH; echo "${LANG-none} $SHLVL"; umask; ulimit -n; echo 7 >&7
+typeset -f mine listing; mine one; alias; kill -USR1 $$; set +o
+if [ -n "${BASH-}" ]; then
+  shopt; pattern a; bash -c 'mine two'; [ "$BASH_VERSINFO" = 3 ] || { declare -p map unfilled reference; say it; }
+else
+  typeset -p map tied; echo $hidden ${(t)path} ~place; whence -w stat zstat; is-at-least 5 && zstyle -L; alias -s
+fi
+} > state 2>&1"#;
 
 /// Each `@` is a further command.
 const COMPOUND: &[&str] = &[
@@ -151,11 +204,33 @@ impl Generator {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Client {
-    Claude,
-    ClaudeInSandbox,
-    /// Reads two pipes.
-    Other,
+enum Way {
+    InPlace,
+    /// Claude Code in a sandbox that hides its file.
+    Spool,
+    /// Claude Code with sockets.
+    Monitor,
+    /// Another agent, with the preamble at the top of the start-up file.
+    Pipes,
+    /// The same for `SHELL -lc`, with a part of the set-up in the profile.
+    Login,
+    /// The preamble stands between the user's own lines.
+    SharedFile,
+}
+
+impl Way {
+    fn is_claudes(self) -> bool {
+        matches!(self, Way::InPlace | Way::Spool | Way::Monitor)
+    }
+}
+
+/// A user whose start-up can be written with and without us.
+struct Bench<'a> {
+    user: User,
+    way: Way,
+    shell: &'a str,
+    /// The line that brings in the preamble.
+    ours: String,
 }
 
 #[derive(Debug, PartialEq)]
@@ -167,21 +242,72 @@ struct Outcome {
     files: Vec<(PathBuf, Option<String>)>,
 }
 
-fn run(user: &User, client: Client, shell: &str, line: &str) -> Outcome {
-    fs::remove_dir_all(&user.project).unwrap();
-    user.write("project/a", "one\ntwo words\n");
-    user.write("project/helper.sh", "echo sourced; x=helper; return 3");
-    let (status, stdout, stderr, cwd) = if client == Client::Other {
+impl Bench<'_> {
+    fn new(way: Way, shell: &str) -> Bench<'_> {
+        let user = User::in_session();
+        user.write("home/preamble", user.diet(&["init", if shell.ends_with("zsh") { "zsh" } else { "bash" }]).stdout);
+        let ours =
+            if way.is_claudes() { fs::read_to_string(user.env_file()).unwrap() } else { ". ~/preamble\n".into() };
+        Bench { user, way, shell, ours }
+    }
+
+    /// `set_ups` come before and after the preamble, where this way has a place for both.
+    fn run(&self, with_us: bool, set_ups: [&str; 2], line: &str) -> Outcome {
+        let Bench { user, way, shell, .. } = self;
+        fs::remove_dir_all(&user.project).unwrap();
+        user.write("project/a", "one\ntwo words\n");
+        user.write("project/helper.sh", "echo sourced; x=helper; return 3");
+        let [first, second] = set_ups.map(|set_up| format!("echo ran >> ~/../project/starts; {set_up}\n"));
+        let ours = if with_us { self.ours.as_str() } else { "" };
+        let (profile, start_up) = match way {
+            Way::Pipes => (String::new(), [ours, &first, &second].concat()),
+            Way::Login => (first, [ours, &second].concat()),
+            _ => (String::new(), [&first, ours, &second].concat()),
+        };
+        if way.is_claudes() {
+            user.write("env.sh", start_up);
+        } else {
+            ["home/.profile", "home/.zprofile"].iter().for_each(|file| user.write(file, &profile));
+            user.write("home/.zshenv", start_up);
+        }
+
         let mut command = user.command(shell);
-        command.args(["-c", line]).env("BASH_ENV", "$HOME/preamble").env("BASH_DIET_CAPTURE", "1");
-        let output = command.output().unwrap();
-        (output.status, text(&output.stdout), text(&output.stderr), None)
-    } else {
-        let ended = user.start(shell, line, if client == Client::Claude { &[] } else { SANDBOX }).wait();
-        (ended.status, ended.text, String::new(), ended.cwd)
+        let (status, stdout, stderr, cwd) = match way {
+            Way::InPlace | Way::Spool => {
+                let ended = user.start(shell, line, if *way == Way::Spool { SANDBOX } else { &[] }).wait();
+                (ended.status, ended.text, String::new(), ended.cwd)
+            }
+            Way::Monitor => {
+                command.args(["-c", &user.shell_line(line, "/dev/null".as_ref())]).env("CLAUDECODE", "1");
+                through_sockets(command)
+            }
+            Way::Pipes | Way::Login | Way::SharedFile => {
+                command.args([if *way == Way::Login { "-lc" } else { "-c" }, line]);
+                let output = command.env("BASH_ENV", "$HOME/.zshenv").env("BASH_DIET_CAPTURE", "1").output().unwrap();
+                (output.status, text(&output.stdout), text(&output.stderr), None)
+            }
+        };
+        // In place, our line moves the client's own commands down a line in zsh's messages.
+        let stdout = if *way == Way::InPlace && with_us { stdout.replace("zsh:4", "zsh:3") } else { stdout };
+        let with_content = |path: PathBuf| (path.clone(), fs::read(path).ok().map(|bytes| text(&bytes)));
+        let files = files_below(&user.project).into_iter().map(with_content).collect();
+        Outcome { status, stdout, stderr, cwd, files }
+    }
+}
+
+fn through_sockets(mut command: Command) -> (ExitStatus, String, String, Option<String>) {
+    let [(mut stdout, its_stdout), (mut stderr, its_stderr)] = [(); 2].map(|()| UnixStream::pair().unwrap());
+    let mut shell = command.stdout(OwnedFd::from(its_stdout)).stderr(OwnedFd::from(its_stderr)).spawn().unwrap();
+    drop(command);
+    let read = |socket: &mut UnixStream| {
+        let mut bytes = Vec::new();
+        socket.read_to_end(&mut bytes).unwrap();
+        text(&bytes)
     };
-    let with_content = |path: PathBuf| (path.clone(), fs::read(path).ok().map(|bytes| text(&bytes)));
-    Outcome { status, stdout, stderr, cwd, files: files_below(&user.project).into_iter().map(with_content).collect() }
+    std::thread::scope(|scope| {
+        let (stderr, stdout) = (scope.spawn(|| read(&mut stderr)), read(&mut stdout));
+        (shell.wait().unwrap(), stdout, stderr.join().unwrap(), None)
+    })
 }
 
 /// Output that is not small may be shortened. If lines went, the log must hold just what the bare shell printed.
@@ -203,52 +329,80 @@ fn is_allowed_shortening(ours: &Outcome, bare: &Outcome) -> bool {
         && stderr.concat().replace("[stderr] ", "") == bare.stderr.lines().collect::<String>()
 }
 
-fn compare(client: Client) {
+fn compare(way: Way) {
     let number = |name, default| std::env::var(name).map_or(default, |value| value.parse::<u64>().unwrap());
     let first = number("BASH_DIET_TEST_SEED", 1);
     let seeds = first..first + number("BASH_DIET_TEST_CASES", 60);
     let mut differences = Vec::new();
     for shell in shells() {
-        let user = User::new();
-        // The client ends any hook's text with a newline, which moves its own commands down a line in zsh's messages.
-        let run = |seed| {
-            let mut outcome = run(&user, client, &shell, &Generator(seed).line());
-            outcome.stdout = outcome.stdout.replace("zsh:2", "zsh:1");
-            outcome
-        };
-        let bare: Vec<Outcome> = seeds.clone().map(run).collect();
-        if client == Client::Other {
-            user.write("home/preamble", user.diet(&["init", "bash"]).stdout);
-            user.write("home/.zshenv", user.diet(&["init", "zsh"]).stdout);
-        } else {
-            user.session_start(BINARY, "startup");
-        }
-        for (seed, bare) in seeds.clone().zip(bare) {
-            let mut ours = run(seed);
-            if is_allowed_shortening(&ours, &bare) {
+        let bench = Bench::new(way, &shell);
+        for seed in seeds.clone() {
+            let mut generator = Generator(seed);
+            let (line, set_ups) = (generator.line(), [(); 2].map(|()| SET_UPS[generator.below(SET_UPS.len())]));
+            let [bare, mut ours] = [false, true].map(|with_us| bench.run(with_us, set_ups, &line));
+            if way != Way::Monitor && is_allowed_shortening(&ours, &bare) {
                 (ours.stdout, ours.stderr) = (bare.stdout.clone(), bare.stderr.clone());
             }
-            if ours != bare {
-                let (line, ours, bare) = (Generator(seed).line(), format!("{ours:?}"), format!("{bare:?}"));
-                differences.push(format!("{shell}, seed {seed}: {line}\n  with: {ours:.700}\n  bare: {bare:.700}"));
+            // Some lines crash bash 3 itself, and its message has a process id.
+            if ours != bare && bare.status.code() != Some(128 + libc::SIGSEGV) {
+                let (ours, bare) = (format!("{ours:?}"), format!("{bare:?}"));
+                let case = format!("{shell}, seed {seed}, after {set_ups:?}: {line}");
+                differences.push(format!("{case}\n  with: {ours:.700}\n  bare: {bare:.700}"));
             }
         }
-        assert!(seeds.clone().count() < 60 || !user.logs().is_empty(), "no case reached the engine");
+        let is_condensed = !bench.user.logs().is_empty() || way == Way::Monitor;
+        assert!(seeds.clone().count() < 60 || is_condensed, "no case reached the engine");
     }
     assert!(differences.is_empty(), "{} differences:\n{}", differences.len(), differences.join("\n"));
 }
 
 #[test]
 fn in_place() {
-    compare(Client::Claude);
+    compare(Way::InPlace);
 }
 
 #[test]
-fn relayed_to_a_file() {
-    compare(Client::ClaudeInSandbox);
+fn through_a_spool() {
+    compare(Way::Spool);
 }
 
 #[test]
-fn relayed_to_pipes() {
-    compare(Client::Other);
+fn for_a_live_reader() {
+    compare(Way::Monitor);
+}
+
+#[test]
+fn through_pipes() {
+    compare(Way::Pipes);
+}
+
+#[test]
+fn in_a_login_shell() {
+    compare(Way::Login);
+}
+
+#[test]
+fn between_the_users_own_lines() {
+    compare(Way::SharedFile);
+}
+
+#[test]
+fn the_relays_shell_has_all_that_start_up_left_in_the_first() {
+    // A listing makes Monitor's call need the relay too.
+    let line = format!("{LOOK_AT_STATE}; echo \"${{BASH_DIET_RELAY:+relayed}}\" > ~/way; env | grep NONE_; seq 20000");
+    for shell in shells() {
+        for way in [Way::Spool, Way::Monitor, Way::Login, Way::SharedFile] {
+            let bench = Bench::new(way, &shell);
+            let [(bare, _), (ours, result)] = [false, true].map(|with_us| {
+                let result = bench.run(with_us, [MUCH_STATE, ""], &line).stdout;
+                (text(&fs::read(bench.user.project.join("state")).unwrap()), result)
+            });
+            let differences: Vec<_> = ours.lines().zip(bare.lines()).filter(|(ours, bare)| ours != bare).collect();
+            assert!(ours == bare, "{shell} {way:?}: {differences:#?}");
+            assert_eq!(fs::read_to_string(bench.user.home.join("way")).unwrap(), "relayed\n", "{shell} {way:?}");
+            assert_eq!(result.contains("[full output: "), way != Way::Monitor, "{shell} {way:?}");
+            let left = files_below(&bench.user.root).into_iter().find(|it| it.to_string_lossy().contains("hand-over"));
+            assert_eq!(left, None, "{shell} {way:?}");
+        }
+    }
 }

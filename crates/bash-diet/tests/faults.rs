@@ -38,8 +38,7 @@ fn traced_user() -> User {
     let user = User::in_session();
     let binary = quote(BINARY);
     let strace = "strace -o ../trace -e \"trace=${FAULT%%:*}\" -e \"inject=$FAULT\"";
-    let script =
-        format!("#!/bin/sh\n[ \"$1\" = needs-relay ] && exec {binary} \"$@\"\nexec {strace} {binary} \"$@\"\n");
+    let script = format!("#!/bin/sh\n[ \"$1\" = way ] && exec {binary} \"$@\"\nexec {strace} {binary} \"$@\"\n");
     user.write("traced", script);
     fs::set_permissions(user.root.join("traced"), fs::Permissions::from_mode(0o755)).unwrap();
     for name in ["preamble.bash", "preamble.zsh"] {
@@ -165,23 +164,22 @@ fn a_disk_that_the_command_filled_leaves_the_output_raw() {
     // The client's file, the logs and the ledger all lie on one small disk.
     let client = r#"set -e; mount -t tmpfs -o size=256k none "$TMPDIR"; mkdir -p "$2" "$TMPDIR/config"; set +e
         CLAUDE_CONFIG_DIR=$TMPDIR/config "$0" -c "$1" >> "$2/1.output" 2>&1; echo "status $?"; cat "$2/1.output""#;
-    for (shell, env) in shells().iter().flat_map(|shell| [(shell, [].as_slice()), (shell, SANDBOX)]) {
+    for (shell, relayed) in shells().iter().flat_map(|shell| [(shell, ""), (shell, "trap : USR1; ")]) {
         let user = User::in_session();
         let result = |filler: usize| {
             // The wait lets a relay pass the output on while there is room.
             let command = format!(
-                "{LONG}; until grep -q 'item 4000 ' {}/*; do sleep 0.05; done
-                head -c {filler} /dev/zero > \"$TMPDIR/filler\" 2>/dev/null; exit 3",
-                quote(user.tasks().to_str().unwrap())
+                "{relayed}{LONG}; until grep -q 'item 4000 ' \"$TASKS\"/*; do sleep 0.05; done
+                head -c {filler} /dev/zero > \"$TMPDIR/filler\" 2>/dev/null; exit 3"
             );
             let mut call = user.command(private_mounts[0]);
             call.args(&private_mounts[1..]).args([client, shell, &user.shell_line(&command, "/dev/null".as_ref())]);
-            text(&call.arg(user.tasks()).env("CLAUDECODE", "1").envs(env.iter().copied()).output().unwrap().stdout)
+            text(&call.arg(user.tasks()).env("CLAUDECODE", "1").env("TASKS", user.tasks()).output().unwrap().stdout)
         };
-        assert!(result(0).contains("[full output: "), "{shell} {env:?}");
+        assert!(result(0).contains("[full output: "), "{shell} {relayed}");
         // Room for a part of the log, and for none of it.
         for filler in [100_000, 300_000] {
-            assert!(result(filler) == format!("status 3\n{}", long_output()), "{shell} {env:?} {filler}");
+            assert!(result(filler) == format!("status 3\n{}", long_output()), "{shell} {relayed} {filler}");
         }
     }
 }

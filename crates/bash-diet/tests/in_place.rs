@@ -194,6 +194,8 @@ fn small_output_starts_no_process() {
         user.call(&shell, "true");
         if cfg!(target_os = "linux") {
             user.call(&shell, "printf '%499s' x; exit 1");
+            let ordinary = "echo '=== 3 passed in 0.1s, a1b2c3d kim@h https://h/a MODE=dev ==='; ls config.json";
+            user.start(&shell, ordinary, &[("API_TOKEN", "made4up7Value9x")]).wait();
         }
         assert!(!user.project.join("started").exists(), "{shell}");
         user.call(&shell, "printf '%500s' x");
@@ -278,15 +280,81 @@ fn an_inherited_marker_switches_nothing_off() {
     }
 }
 
-#[cfg(target_os = "linux")]
 #[test]
-fn a_program_that_does_not_wait_for_its_output_loses_none_in_the_relay() {
+fn an_exit_trap_from_a_hooks_script_still_runs() {
+    for shell in shells() {
+        let user = User::in_session();
+        let ours = fs::read_to_string(user.env_file()).unwrap();
+        user.write("home/hook", "trap 'echo cleaned up' EXIT");
+        user.write("env.sh", format!(". ~/hook\n{ours}"));
+        assert_eq!(user.call(&shell, "echo hi").text, "hi\ncleaned up\n");
+        assert_long_is_condensed(&user.call(&shell, LONG).text, 4_000);
+    }
+}
+
+#[test]
+fn the_word_trap_in_a_path_is_no_trap() {
+    for shell in shells() {
+        let user = User::in_session();
+        let ours = fs::read_to_string(user.env_file()).unwrap();
+        user.write("env.sh", format!("export PROJECT='/code/bootstrap 5/a trap door'\n{ours}"));
+        assert_eq!(user.call(&shell, "echo ${BASH_DIET_RELAY-direct}").text, "direct\n");
+    }
+}
+
+#[test]
+fn a_command_finds_a_tasks_own_output_in_its_file() {
+    for (shell, env) in shells().iter().flat_map(|shell| [(shell, [].as_slice()), (shell, SANDBOX)]) {
+        let user = User::in_session();
+        let tasks = quote(user.tasks().to_str().unwrap());
+        let task = user.start(shell, &format!("until [ -e go ]; do sleep 0.05; done; {LONG}"), env);
+        let name = task.output_file.file_name().unwrap().to_str().unwrap().to_owned();
+        let wait = format!("touch go; cd {tasks}; until grep -q 'item 4000 ' {name}; do sleep 0.05; done");
+        let reader = user.start(shell, &wait, env);
+        assert!(task.wait().text == long_output() && reader.wait().status.success());
+
+        for named in ["NAME", "$(ls -AS | head -n 1) # some .output"] {
+            files_below(&user.tasks()).iter().for_each(|file| fs::remove_file(file).unwrap());
+            let task = user.start(shell, LONG, &[]);
+            let named = named.replace("NAME", task.output_file.file_name().unwrap().to_str().unwrap());
+            assert_long_is_condensed(&task.wait().text, 4_000);
+            assert_eq!(user.start(shell, &format!("cd {tasks}; grep -c checked {named}"), env).wait().text, "4000\n");
+        }
+    }
+}
+
+#[test]
+fn so_it_does_after_a_result_that_names_no_log_and_a_daemons_later_lines() {
     let user = User::in_session();
-    user.write("project/burst", long_output().repeat(5));
-    // Like Node before `process.exit`: one write that takes what it can.
-    let burst = "dd if=burst bs=1M oflag=nonblock status=none";
-    assert_eq!(
-        fs::read_to_string(named_log(&user.start("bash", burst, SANDBOX).wait().text)).unwrap().len(),
-        long_output().len() * 5
-    );
+    let mut task = user.start("bash", "yes 'connection refused, trying again' | head -n 120", &[]);
+    task.shell.wait().unwrap();
+    assert!(task.so_far().lines().count() < 5 && user.logs().is_empty());
+    fs::write(&task.output_file, task.so_far() + "connection refused at last\n").unwrap();
+    let count = format!("grep -c refused {}", quote(task.output_file.to_str().unwrap()));
+    for _ in 0..2 {
+        assert_eq!(user.call("bash", &count).text, "121\n");
+    }
+}
+
+#[test]
+fn what_is_kept_for_that_goes_with_the_clients_file() {
+    let user = User::in_session();
+    for _ in 0..3 {
+        let mut call = user.start("bash", LONG, &[]);
+        call.shell.wait().unwrap();
+        fs::remove_file(call.output_file).unwrap();
+    }
+    assert_eq!(files_below(&user.logs()[0].with_file_name("tasks")).len(), 1);
+}
+
+#[test]
+fn a_task_that_only_printed_the_name_of_a_log_keeps_its_output() {
+    let user = User::in_session();
+    let log = named_log(&user.call("bash", LONG).text);
+    let printed = format!("[full output: {}]\n", log.display());
+    user.write("project/printed", &printed);
+    let task = user.start("bash", "cat printed", &[]);
+    let read = format!("cat {}", quote(task.output_file.to_str().unwrap()));
+    task.wait();
+    assert_eq!(user.call("bash", &read).text, printed);
 }

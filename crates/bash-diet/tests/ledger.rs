@@ -134,7 +134,7 @@ fn the_status_line_takes_its_session_from_the_clients_json() {
     user.call("bash", PASSING);
     let line = |input: &str| text(&with_input(user.command(BINARY).arg("statusline"), input.as_bytes()).stdout);
     assert!(line(r#"{"session_id": "session", "model": {}}"#).ends_with("characters saved\n"));
-    assert_eq!(line(r#"{"session_id": "another"}"#), "bash-diet: nothing condensed yet\n");
+    assert_eq!(line(r#"{"session_id": "another"}"#), "");
     assert_eq!(line(""), statusline(&user));
 }
 

@@ -61,6 +61,23 @@ fn a_codex_config_comes_back_byte_for_byte() {
 }
 
 #[test]
+fn doctor_fails_only_for_an_allowlist_of_codex_that_drops_our_variables() {
+    for (policy, remedy) in [
+        ("include_only = ['PATH', 'bash_*']", Some(r#"add to it: "ZDOTDIR", "SHLVL""#)),
+        ("filters = { '*_ENV' = 'include', 'S?LVL' = 'include' }", Some(r#"add to it: "ZDOTDIR" = "include""#)),
+        ("filters = { '*' = 'exclude' }", None),
+        ("include_only = ['BASH_*', 'Z*', 'SHLVL']", None),
+    ] {
+        let user = User::new();
+        user.write(CONFIG, format!("[shell_environment_policy]\n{policy}\n"));
+        succeed(&user, &["install", "codex"]);
+        let report = user.diet(&["doctor"]);
+        assert_eq!(report.status.success(), remedy.is_none(), "{report:?}");
+        assert!(remedy.is_none_or(|remedy| text(&report.stdout).contains(&format!("{remedy}\n"))), "{report:?}");
+    }
+}
+
+#[test]
 fn a_config_that_does_not_parse_is_left_alone() {
     for config in ["model = \n", "shell_environment_policy = 3\n"] {
         let user = User::new();

@@ -332,3 +332,53 @@ fn closed_descriptors_are_neither_taken_by_ours_nor_opened_for_the_command() {
     assert!(user.logs().iter().any(|log| std::fs::read_to_string(log).unwrap().ends_with(&expected)));
     assert!(!user.project.join("state").exists());
 }
+
+#[test]
+fn start_up_files_run_once_wherever_the_preamble_stands_in_them() {
+    let mine = |name: &str| format!("echo {name} >> ~/ran; {name}() {{ echo {name}; }}\n");
+    for shell in shells() {
+        let user = User::new();
+        let inline = text(&user.diet(&["init", if shell.ends_with("zsh") { "zsh" } else { "bash" }]).stdout);
+        user.write("home/ours", &inline);
+        ["home/.profile", "home/.zprofile"].iter().for_each(|file| user.write(file, mine("profile")));
+        let (before, after) = (mine("before"), mine("after"));
+        user.write("home/shared", format!("{inline}{after}"));
+        user.write("home/nested", format!("{before}. ~/ours\n{after}"));
+        for (parts, is_condensed) in [
+            ([&inline, &before, &after].map(String::as_str), true),
+            ([&before, &inline, &after].map(String::as_str), true),
+            ([&before, &after, "if [ -r ~/ours ]; then . ~/ours; fi\n"], true),
+            (["if true; then\n. ~/ours\nfi\n", &before, &after], true),
+            ([". ~/shared\n", &before, ""], true),
+            // The relay cannot go on from the middle of a construct, a line or another file, nor with a copy that looks
+            // for its own file.
+            ([&before, ". ~/shared\n", ""], false),
+            ([". ~/nested\n", "", ""], false),
+            ([&before, ". ~/ours && ", &after], false),
+            ([&before, "if true; then\n. ~/ours\nfi\n", &after], false),
+            ([&before, ". ~/ours\n: ${BASH_SOURCE-$0}\n", &after], false),
+        ] {
+            user.write("home/.zshenv", parts.concat());
+            user.write("home/ran", "");
+            let mut agent = user.command(&shell);
+            agent.env("BASH_ENV", "$HOME/.zshenv").env("BASH_DIET_CAPTURE", "1");
+            let output = agent.args(["-lc", "profile; before; after; wc -l < ~/ran; seq 20000"]).output().unwrap();
+            let result = text(&output.stdout).replace(' ', "");
+            assert!(result.starts_with("profile\nbefore\nafter\n3\n"), "{shell}: {result:.200}");
+            assert_eq!(result.len() < 7_000, is_condensed, "{shell}: {result:.200}");
+        }
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_socket_stays_one_and_takes_at_least_the_burst_that_the_clients_would() {
+    let user = User::new();
+    user.write("project/burst", long_output().repeat(2));
+    let (client, theirs) = std::os::unix::net::UnixStream::pair().unwrap();
+    // Like Node before `process.exit`: one write that takes what it can.
+    let mut relay = run(&user, "[ -S /dev/fd/1 ] && dd if=burst bs=1M oflag=nonblock status=none");
+    assert!(relay.stdout(std::os::fd::OwnedFd::from(theirs)).status().unwrap().success());
+    drop(relay);
+    assert!(fs::read_to_string(named_log(&read_rest(client))).unwrap() == long_output().repeat(2));
+}

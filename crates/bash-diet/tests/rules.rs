@@ -76,7 +76,7 @@ fn the_agent_cannot_trust() {
     for shell in shells() {
         for start in ["", "env -i HOME=\"$HOME\" ", "trap : EXIT; env -i HOME=\"$HOME\" "] {
             let ended = user.call(&shell, &format!("{start}{} trust", quote(BINARY)));
-            assert!(!ended.status.success() && ended.text.contains("/bash-diet trust"), "{ended:?}");
+            assert!(!ended.status.success() && ended.text.contains("/bash-diet trust"), "{shell}, {start}: {ended:?}");
         }
     }
     assert_eq!(first_line(&user), "1");

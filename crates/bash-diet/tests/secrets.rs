@@ -5,7 +5,7 @@ mod support;
 use std::fs;
 
 use rustix::process::{Pid, Signal, kill_process_group};
-use support::{BINARY, LONG, User, files_below, named_log, quote, shells, text, wait_until};
+use support::{BINARY, LONG, SANDBOX, User, files_below, named_log, quote, shells, text, wait_until};
 
 const PLANTED: &str = "made4up7Value9x";
 const ENV: &[(&str, &str)] = &[("DEPLOY_TOKEN", PLANTED), ("DB_PASSWORD", "first\nuser=made4up7Value9x\nlast")];
@@ -85,7 +85,10 @@ fn the_escape_substitutions_redirects_and_file_reads_get_the_real_value() {
         for command in [
             "env | grep DEPLOY_TOKEN # bash-diet:raw",
             "BASH_DIET_RAW=1 printenv DEPLOY_TOKEN",
-            "x=$(printenv DEPLOY_TOKEN); echo \"$x\"",
+            "x=$(printenv DEPLOY_TOKEN); echo \"$x\" > saved; cat saved",
+            "env > saved; grep -rn DEPLOY .",
+            "env > saved; diff /dev/null saved",
+            "env > saved; sh -c true; grep DEPLOY saved",
             "env > saved; cat saved",
         ] {
             assert!(user.start(&shell, command, ENV).wait().text.contains(PLANTED), "{command}");
@@ -93,4 +96,74 @@ fn the_escape_substitutions_redirects_and_file_reads_get_the_real_value() {
     }
     user.write("home/.claude/bash-diet/settings.json", r#"{"mask_secrets": false}"#);
     assert!(user.start("bash", "env", ENV).wait().text.contains(PLANTED));
+}
+
+/// In place, and through the relay.
+fn ways() -> [Vec<(&'static str, &'static str)>; 2] {
+    [ENV.to_vec(), [ENV, SANDBOX].concat()]
+}
+
+#[test]
+fn a_value_is_masked_in_output_of_any_size() {
+    let user = User::in_session();
+    for (shell, env) in shells().iter().flat_map(|shell| ways().map(|env| (shell, env))) {
+        let run = |command: &str| user.start(shell, command, &env).wait().text;
+        assert_eq!(run("sh -c 'echo using $DEPLOY_TOKEN now'"), "using [masked] now\n", "{shell}");
+        assert_eq!(run("printf %s \"$DEPLOY_TOKEN\""), "[masked]", "{shell}");
+        let result = run(&format!("{LONG}; echo \"error: $DEPLOY_TOKEN is refused\"; {LONG}; exit 1"));
+        assert!(result.contains("error: [masked] is refused\n"), "{shell}: {result}");
+        let log = format!("{0}error: [masked] is refused\n{0}", support::long_output());
+        assert!(fs::read_to_string(named_log(&result)).unwrap() == log);
+    }
+    assert_nowhere(&user);
+}
+
+#[test]
+fn masks_that_are_longer_than_their_secrets_overwrite_nothing() {
+    let user = User::in_session();
+    user.write("home/.claude/bash-diet/settings.json", r#"{"enabled": false}"#);
+    let ended = user.call("bash", "seq -f 'A_TOKEN=x%g' 30000; echo end");
+    assert!(ended.text == "A_TOKEN=[masked]\n".repeat(30_000) + "end\n");
+}
+
+#[test]
+fn variables_that_the_command_loads_count() {
+    let user = User::in_session();
+    user.write("project/app/.env", "# local\r\nMODE=dev\nexport LOADED_KEY=\"other4made7Up1\" # new\n");
+    user.write("project/app/plain.env", "LOADED_KEY=other4made7Up1\n");
+    for (shell, env) in shells().iter().flat_map(|shell| ways().map(|env| (shell, env))) {
+        for load in ["source ./.env &&", "export $(grep -v '^#' plain.env | xargs) &&", "env $(cat plain.env)"] {
+            let command = format!("cd app && {load} sh -c 'echo using $LOADED_KEY'");
+            assert_eq!(user.start(shell, &command, &env).wait().text, "using [masked]\n", "{shell}: {command}");
+        }
+    }
+    for shell in shells() {
+        let ended = user.call(&shell, "export NEW_SECRET=$(printf 'a%sb%sc%sd' 17 28 39); sh -c 'echo $NEW_SECRET'");
+        assert_eq!(ended.text, "[masked]\n", "{shell}");
+    }
+}
+
+#[test]
+fn a_small_listing_is_known_by_its_form() {
+    let user = User::in_session();
+    for shell in shells() {
+        for marked in [
+            "DB_HOST=db\nDB_PASSWORD=§\n",
+            "origin\thttps://kim:§@host/a.git (fetch)\n",
+            "apiVersion: v1\ndata:\n  url: §\nkind: Secret\n",
+            "{\n  \"SecretString\": \"§\"\n}\n",
+        ] {
+            user.write("project/show.sh", format!("printf '{}'", marked.replace('§', "short")));
+            assert_eq!(user.call(&shell, "sh show.sh").text, marked.replace('§', "[masked]"), "{shell}");
+        }
+    }
+}
+
+#[test]
+fn the_relay_holds_back_no_prompt() {
+    let user = User::in_session();
+    let running = user.start("bash", "printf 'A_TOKEN=none yet\\nContinue? '; sleep 30", &ways()[1]);
+    wait_until("the prompt is there", || running.so_far() == "A_TOKEN=none yet\nContinue? ");
+    kill_process_group(Pid::from_child(&running.shell), Signal::KILL).unwrap();
+    running.wait();
 }

@@ -103,3 +103,26 @@ fn doctor_warns_of_another_filter() {
     let (passed, report) = doctor(&user);
     assert!(passed && report.contains("rtk also filters Bash"), "{report}");
 }
+
+#[test]
+fn a_torn_install_record_fails_doctor_and_blocks_neither_install_nor_uninstall() {
+    let theirs =
+        "developer_instructions = \"Be brief.\"\n\n[shell_environment_policy.set]\nBASH_ENV = \"/etc/team.sh\"\n";
+    for (torn, steps) in
+        [("", &["uninstall"][..]), ("{\n  \"version\": 1,\n  \"age", &["install", "doctor", "uninstall"])]
+    {
+        let user = User::new();
+        user.write("home/.codex/config.toml", theirs);
+        for agent in ["claude", "codex", "gemini", "opencode", "pi", "copilot", "qwen"] {
+            assert!(user.diet(&["install", agent]).status.success());
+        }
+        user.write(user.data().join("installed.json"), torn);
+        let (passed, report) = doctor(&user);
+        assert!(!passed && report.contains("installed.json"), "{report}");
+
+        steps.iter().for_each(|step| assert!(user.diet(&[step]).status.success(), "{step}"));
+        let left: Vec<_> = files_below(&user.home).into_iter().filter(|path| path.is_file()).collect();
+        assert_eq!(left, [user.home.join(".codex/config.toml")]);
+        assert_eq!(fs::read_to_string(&left[0]).unwrap(), theirs);
+    }
+}

@@ -1,13 +1,24 @@
 //! One call from its first byte to its result, and the rules on when a result stands.
 
+use crate::command::Command;
+use crate::delivery::{Condensed, Delivery, SMALL_OUTPUT, Unit, is_result, log_line};
 use crate::draft::Draft;
+use crate::options::Options;
+use crate::page::Position;
 use crate::reader::Reader;
 use crate::rules::{Application, Ruled};
 use crate::text::pager::Pager;
-use crate::{Command, Condensed, Delivery, Options, SMALL_OUTPUT, is_result, log_line};
+use crate::text::terminal;
 
 const MIN_SAVED_BYTES: usize = 40;
 const MIN_SAVED_PERCENT: usize = 5;
+
+/// Condenses output that is already in memory. `None` means that the raw output stands.
+pub fn condense(command: &Command, options: &Options, output: &[u8], delivery: &Delivery) -> Option<Condensed> {
+    let mut condenser = Condenser::new(command, options);
+    condenser.push(output);
+    condenser.finish(delivery)
+}
 
 /// Condenses a stream of any length in flat memory.
 pub struct Condenser {
@@ -18,13 +29,23 @@ pub struct Condenser {
     rule: Option<Application>,
     raw_bytes: usize,
     is_image: bool,
+    /// Whether the client would deliver the raw output whole. Known only at the end.
+    fits_client: bool,
 }
 
 impl Condenser {
     pub fn new(command: &Command, options: &Options) -> Self {
-        let reader = Reader::new(command, options);
+        let reader = Reader::new(command, options.cwd.as_deref(), &options.regroup_only);
         let rule = Application::new(command, &options.rules);
-        Self { pager: Pager::default(), reader, draft: Draft::default(), rule, raw_bytes: 0, is_image: false }
+        Self {
+            pager: Pager::default(),
+            reader,
+            draft: Draft::default(),
+            rule,
+            raw_bytes: 0,
+            is_image: false,
+            fits_client: false,
+        }
     }
 
     pub fn push(&mut self, bytes: &[u8]) {
@@ -32,7 +53,7 @@ impl Condenser {
         self.pager.push(bytes, |page| {
             self.is_image |= self.reader.is_at_start() && is_image(page);
             self.rule.iter_mut().for_each(|rule| rule.add_page(page));
-            self.draft.add_page(&mut self.reader, page, false, true);
+            self.draft.add_page(&mut self.reader, page, Position::Earlier);
         });
     }
 
@@ -40,8 +61,9 @@ impl Condenser {
     pub fn finish(mut self, delivery: &Delivery) -> Option<Condensed> {
         let last_page = self.pager.finish(|page| {
             self.rule.iter_mut().for_each(|rule| rule.add_page(page));
-            self.draft.add_page(&mut self.reader, page, false, true);
+            self.draft.add_page(&mut self.reader, page, Position::Earlier);
         });
+        self.fits_client = self.raw_size(&last_page, delivery.limits.unit) <= delivery.limits.whole;
         match self.apply_rule(&last_page, delivery) {
             Some(Ruled { result, shares_output: false }) => result,
             // The other programs of the line may be better served by their recognisers.
@@ -52,9 +74,14 @@ impl Condenser {
         }
     }
 
+    /// Output of several pages is past any limit in either unit.
+    fn raw_size(&self, last_page: &[u8], unit: Unit) -> usize {
+        if last_page.len() == self.raw_bytes { unit.size_of_raw(last_page) } else { self.raw_bytes }
+    }
+
     fn apply_rule(&mut self, last_page: &[u8], delivery: &Delivery) -> Option<Ruled> {
         let mut rule = self.rule.take()?;
-        let (raw_bytes, fits_client) = (self.raw_bytes, self.raw_bytes <= delivery.limits.whole);
+        let (raw_bytes, fits_client) = (self.raw_bytes, self.fits_client);
         if self.is_image
             || self.reader.is_at_start() && is_image(last_page)
             || fits_client && (self.reader.command.overrules_rules() || is_result(last_page))
@@ -70,27 +97,28 @@ impl Condenser {
 
     fn recognise(mut self, last_page: &[u8], delivery: &Delivery) -> Option<Condensed> {
         let is_only_page = self.reader.is_at_start() && !self.pager.has_skipped();
-        let fits_client = self.raw_bytes <= delivery.limits.whole;
+        let fits_client = self.fits_client;
         let is_exact = self.reader.command.wants_exact();
         if self.raw_bytes < SMALL_OUTPUT
             || self.reader.command.wants_raw()
             || self.is_image
             || self.reader.is_at_start() && is_image(last_page)
-            || fits_client && (is_exact || is_result(last_page))
+            || fits_client && (is_exact || is_result(last_page) || terminal::is_utf16(last_page))
         {
             return None;
         }
 
-        self.reader.client_limit = delivery.limits.whole;
+        (self.reader.client_limit, self.reader.unit) = (delivery.limits.whole, delivery.limits.unit);
         let mut result = None;
         let mut worth_a_log = false;
         if let Some(path) = delivery.log_path {
             let log_line = log_line(path);
-            self.draft.add_page(&mut self.reader, last_page, true, true);
+            self.draft.add_page(&mut self.reader, last_page, Position::Last);
             // A file read that had to be touched names the log, where its exact bytes are.
             self.draft.is_lossy |= is_exact || self.reader.lost_text || self.pager.has_skipped();
+            self.draft.raw_fits = fits_client;
             worth_a_log = self.draft.noise_bytes > 2 * log_line.len();
-            result = self.draft.into_result(delivery, &log_line, &self.reader.options);
+            result = self.draft.into_result(delivery, &log_line, &self.reader.regroup_only);
         }
         // The log line can cost more than the little that was left out.
         if is_only_page && !is_exact && !worth_a_log && result.as_ref().is_none_or(|result| result.names_log) {
@@ -109,9 +137,8 @@ fn saves_enough(raw_bytes: usize, result: &Condensed) -> bool {
 
 /// The result that leaves nothing out, if there is one that fits.
 fn regroup(earlier: &Reader, output: &[u8], delivery: &Delivery) -> Option<Condensed> {
-    let (mut reader, mut draft) = (Reader::new(&earlier.command, &earlier.options), Draft::default());
-    reader.client_limit = earlier.client_limit;
-    draft.add_page(&mut reader, output, true, false);
+    let (mut reader, mut draft) = (earlier.again_without_log(), Draft::default());
+    draft.add_page(&mut reader, output, Position::Last);
     if reader.lost_text { None } else { draft.into_lossless_result(delivery) }
 }
 

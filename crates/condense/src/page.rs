@@ -18,7 +18,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use crate::command::Command;
-use crate::reader::Reader;
+use crate::text::scan::fits_any;
 
 /// How long a line holds on when a result must be cut to fit. `Name` goes last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,6 +67,33 @@ pub struct Group {
     pub tally: Option<(Rc<str>, usize)>,
 }
 
+/// Whether the output ends on a page.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Position {
+    Earlier,
+    Last,
+}
+
+/// What is known about a page besides its lines.
+#[derive(Clone, Copy)]
+pub(crate) struct Setting<'a> {
+    pub command: &'a Command,
+    pub cwd: Option<&'a str>,
+    pub is_first: bool,
+    pub position: Position,
+    pub client_limit: usize,
+    pub is_over_limit: bool,
+}
+
+/// On what terms a recogniser reads.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Offer {
+    pub owner: Owner,
+    pub may_leave_out: bool,
+    /// Whether the command names its tool, or it has read earlier pages of this output.
+    pub is_expected: bool,
+}
+
 pub struct Page<'a> {
     pub lines: Vec<&'a str>,
     pub command: &'a Command,
@@ -74,8 +101,10 @@ pub struct Page<'a> {
     /// Whether the output starts, and whether it ends, on this page. Output under a megabyte does both.
     pub is_first: bool,
     pub is_last: bool,
-    /// How many bytes the client delivers whole.
+    /// How much the client delivers whole.
     pub client_limit: usize,
+    /// Whether the client would cut the raw output, so that a result has more to gain and less to lose.
+    pub is_over_limit: bool,
     marks: Vec<Cell<(Fate, Owner)>>,
     additions: RefCell<Vec<Addition>>,
     turn: Cell<Turn>,
@@ -84,22 +113,23 @@ pub struct Page<'a> {
 /// The state of the recogniser now reading.
 #[derive(Clone, Copy, Default)]
 struct Turn {
-    owner: Owner,
-    may_leave_out: bool,
+    offer: Offer,
     claimed: bool,
     left_out: bool,
 }
 
 impl<'a> Page<'a> {
-    pub(crate) fn new(lines: Vec<&'a str>, reader: &'a Reader, is_last: bool) -> Self {
+    pub(crate) fn new(lines: Vec<&'a str>, setting: Setting<'a>) -> Self {
+        let Setting { command, cwd, is_first, position, client_limit, is_over_limit } = setting;
         Self {
             marks: vec![Cell::new((Fate::Open, 0)); lines.len()],
             lines,
-            command: &reader.command,
-            cwd: reader.options.cwd.as_deref(),
-            is_first: reader.is_at_start(),
-            is_last,
-            client_limit: reader.client_limit,
+            command,
+            cwd,
+            is_first,
+            is_last: position == Position::Last,
+            client_limit,
+            is_over_limit,
             additions: RefCell::default(),
             turn: Cell::default(),
         }
@@ -173,7 +203,13 @@ impl<'a> Page<'a> {
     /// False without a log, after a final grep, and for a recogniser that has backed off.
     /// A recogniser need only ask if it has a way to regroup without loss.
     pub fn may_leave_out(&self) -> bool {
-        self.turn.get().may_leave_out
+        self.turn.get().offer.may_leave_out
+    }
+
+    /// Whether the command names the tool of the recogniser now reading, or a line is among the `signs` that only
+    /// this tool prints. A recogniser whose cues a script could print as well must ask this before it marks a line.
+    pub fn knows_tool(&self, signs: &[&str]) -> bool {
+        self.turn.get().offer.is_expected || !signs.is_empty() && self.open().any(|(_, line)| fits_any(line, signs))
     }
 
     pub fn keep(&self, index: usize, rank: Rank) {
@@ -192,8 +228,9 @@ impl<'a> Page<'a> {
         indexes.into_iter().for_each(|index| self.merge(index));
     }
 
+    /// Where a carriage return has joined two texts in one line, a pattern vouches only for the first.
     pub fn noise(&self, index: usize) {
-        self.mark(index, Fate::Noise);
+        self.mark(index, if self.line(index).contains('\r') { Fate::Kept(Rank::Unknown) } else { Fate::Noise });
     }
 
     pub fn noise_all(&self, indexes: impl IntoIterator<Item = usize>) {
@@ -242,14 +279,14 @@ impl<'a> Page<'a> {
     }
 
     fn add(&self, before: usize, text: String, rank: Rank, group: Group) {
-        let owner = self.turn.get().owner;
+        let owner = self.turn.get().offer.owner;
         self.additions.borrow_mut().push(Addition { before: before.min(self.len()), text, rank, owner, group });
     }
 
     fn mark(&self, index: usize, fate: Fate) {
         if self.is_open(index) {
             let turn = self.turn.get();
-            self.marks[index].set((fate, turn.owner));
+            self.marks[index].set((fate, turn.offer.owner));
             self.turn.set(Turn { claimed: true, left_out: turn.left_out || fate == Fate::Noise, ..turn });
         }
     }
@@ -258,9 +295,10 @@ impl<'a> Page<'a> {
 /// The engine's side of a page.
 impl Page<'_> {
     /// Lets one recogniser read, and returns whether it claimed a line.
-    pub(crate) fn offer(&self, owner: Owner, may_leave_out: bool, read: impl FnOnce(&Self)) -> bool {
+    pub(crate) fn offer(&self, offer: Offer, read: impl FnOnce(&Self)) -> bool {
+        let Offer { owner, may_leave_out, .. } = offer;
         let earlier_additions = self.additions.borrow().len();
-        self.turn.set(Turn { owner, may_leave_out, ..Turn::default() });
+        self.turn.set(Turn { offer, ..Turn::default() });
         read(self);
         let turn = self.turn.get();
         if turn.left_out && !may_leave_out {

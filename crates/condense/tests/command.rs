@@ -123,6 +123,32 @@ fn what_only_looks_like_a_read_is_condensed() {
 }
 
 #[test]
+fn the_escape_is_a_comment_and_never_text() {
+    for line in [
+        "env # bash-diet:raw",
+        "env #bash-diet:raw please\n",
+        "echo \"it's\" # bash-diet:raw",
+        "python3 - <<'EOF' # bash-diet:raw\nprint(1)\nEOF",
+        "python3 - <<'EOF'\nprint(1)\nEOF\n# bash-diet:raw",
+        "for f in *; do # bash-diet:raw\n  env\ndone",
+        "print -l ${(k)parameters} *(.om[1]) <-> }{ # bash-diet:raw",
+    ] {
+        assert!(Command::parse(line).wants_raw(), "{line}");
+    }
+    for line in [
+        "git commit -m \"add # bash-diet:raw \" && env",
+        "git commit -m 'add # bash-diet:raw\nto the docs' && env",
+        "cat > notes.md <<EOF\nuse # bash-diet:raw\nEOF\nenv",
+        "git commit -m \"$(cat <<'EOF'\nadd # bash-diet:raw\nEOF\n)\" && env",
+        "echo a#bash-diet:raw && env",
+        "echo \\# bash-diet:raw && env",
+        "env # bash-diet:rawer",
+    ] {
+        assert!(!Command::parse(line).wants_raw(), "{line}");
+    }
+}
+
+#[test]
 fn lines_that_a_final_grep_chose_are_never_noise() {
     for line in ["cargo test | grep ok", "cargo test 2>&1 | rg ok | head -99"] {
         assert!(result(line, 0, passing_tests()).contains("test case_30 ... ok"), "{line}");

@@ -122,8 +122,9 @@ fn a_document_inside_a_plan_stays_exact() {
 #[test]
 fn times_that_are_the_content_all_stay() {
     let schedule = numbered(40, |n| format!("next run of the export at 10:{:02}:00 on the north cluster", n + 10));
-    assert_eq!(result("./schedule", 0, &schedule), schedule);
-    assert!(!result("docker logs cron", 0, &schedule).contains("10:30:00"));
+    for command in ["./schedule", "docker logs cron"] {
+        assert_eq!(result(command, 0, &schedule), schedule);
+    }
 }
 
 #[test]

@@ -1,10 +1,9 @@
-//! Replays every fixture, as it is and disturbed. `CASE=text` picks the fixtures with that text in their name, and
-//! `-- --nocapture` then prints their results.
+//! Replays every fixture, as it is and disturbed. `CASE=text` picks the fixtures with that text in their name.
 
 mod support;
 
-use condense::{Command, Condenser, Delivery, Options};
-use support::{Case, Dice, broken_promises, cases, delivery, names_log, plain, result_with, survives};
+use condense::{Command, Condenser, Credit, Delivery, Options};
+use support::{Case, Dice, broken_promises, cases, delivery, names_log, plain, result, result_with, survives};
 
 fn check_all(check: impl Fn(&Case) -> Vec<String>) {
     let faults: Vec<String> = cases()
@@ -18,18 +17,23 @@ fn check_all(check: impl Fn(&Case) -> Vec<String>) {
 fn facts_stay_and_noise_goes() {
     check_all(|case| {
         let result = case.result_for(&case.output);
-        if std::env::var_os("CASE").is_some() {
-            println!("======== {}: {} bytes to {}\n{result}", case.name, case.output.len(), result.len());
-        }
         let mut faults = broken_promises(&case.output, &result);
         faults.extend(case.keep.iter().filter(|fact| !survives(fact, &result)).map(|fact| format!("lost {fact:?}")));
         faults.extend(
             case.drop.iter().filter(|text| plain(&result).contains(&plain(text))).map(|text| format!("kept {text:?}")),
         );
         faults.extend((case.verbatim && result.as_bytes() != case.output).then(|| "must stay exact".to_owned()));
-        faults.extend((result.len() > delivery(case.exit).limits.whole).then(|| "over the client's limit".to_owned()));
-        faults.extend((!["recorded", "constructed"].contains(&&*case.source)).then(|| "unknown source".to_owned()));
+        faults.extend((!delivery(case.exit).limits.fits(&result)).then(|| "over the client's limit".to_owned()));
         faults
+    });
+}
+
+#[test]
+fn a_few_passing_tests_keep_their_names_only_when_asked() {
+    check_all(|case| {
+        let (asked, unasked) = (case.result_for(&case.output), result("./check", case.exit, &case.output));
+        let wrong = case.named.iter().filter(|name| !asked.contains(*name) || unasked.contains(*name));
+        wrong.map(|name| format!("{name:?}")).collect()
     });
 }
 
@@ -47,7 +51,7 @@ fn the_result_is_the_same_however_the_bytes_arrive() {
 
 #[test]
 fn an_unknown_line_survives_anywhere() {
-    const STRANGER: &str = "quota service answered 7 of 9 shards";
+    const STRANGER: &str = "quota service  answered 7 of 9 shards \t";
     check_all(|case| {
         let mut starts: Vec<usize> =
             (0..case.output.len()).filter(|at| *at == 0 || case.output[at - 1] == b'\n').collect();
@@ -56,7 +60,7 @@ fn an_unknown_line_survives_anywhere() {
             .map(|_| starts.swap_remove(dice.below(starts.len())))
             .filter(|at| {
                 let output = [&case.output[..*at], STRANGER.as_bytes(), b"\n", &case.output[*at..]].concat();
-                !case.result_for(&output).contains(STRANGER)
+                !case.result_for(&output).contains(&format!("{STRANGER}\n"))
             })
             .map(|at| {
                 format!(
@@ -101,8 +105,8 @@ fn without_a_log_nothing_is_left_out() {
 
 #[test]
 fn recognisers_that_backed_off_leave_nothing_out() {
-    let regroup_only: Vec<String> =
-        condense::recognisers().map(|(name, _)| name).chain(["fold"]).map(str::to_owned).collect();
+    let regroup_only: Vec<Credit> =
+        condense::recognisers().map(|(name, _)| Credit::recogniser(name)).chain([Credit::Fold]).collect();
     check_all(|case| {
         let options = Options { regroup_only: regroup_only.clone(), ..case.options() };
         let result = result_with(&case.command, &options, &case.output, &delivery(0));

@@ -66,12 +66,17 @@ fn many_distinct_errors_stretch_the_fold() {
 }
 
 #[test]
-fn output_that_the_client_delivers_is_folded_only_to_save_a_turn() {
-    assert_eq!(result("./migrate.sh", 0, numbered(150, row)), numbered(150, row));
-    assert!(result("./migrate.sh", 0, numbered(600, row)).len() < 1_000);
-    let mut dice = Dice(9);
-    let prose: String = (0..1000).map(|_| format!("{} {}\n", word(&mut dice), word(&mut dice))).collect();
-    assert_eq!(result("./report", 0, &prose), prose);
+fn output_that_the_client_delivers_is_never_folded() {
+    assert_eq!(result("./migrate.sh", 0, numbered(600, row)), numbered(600, row));
+    assert_eq!(result("./migrate.sh", 1, numbered(280, row)), numbered(280, row));
+}
+
+#[test]
+fn whitespace_is_data() {
+    let lines = "row one\nrow one \nrow one\r\nrow one\t\n\n\n \n".repeat(20);
+    assert_eq!(result("./dump", 0, lines.replace("row", "\x1b[1mrow\x1b[0m")), lines);
+    let runs = "waiting \r\n".repeat(60) + &"\n".repeat(30) + "ready\n";
+    assert_eq!(result("./wait", 0, runs), "waiting  [60 times]\r\n[30 empty lines]\nready\n");
 }
 
 #[test]
@@ -92,7 +97,7 @@ fn a_stream_of_many_pages_keeps_its_rare_line() {
     }
     condenser.push(b"all done");
     let text = condenser.finish(&delivery(1)).unwrap().text;
-    assert!(text.contains("-68000]\none row has a twin\n[") && text.contains("all done\n"), "{text}");
+    assert!(text.contains("\none row has a twin\n[") && text.contains("all done\n"), "{text}");
     assert!(text.len() <= 4_000);
 }
 
@@ -199,7 +204,8 @@ fn a_run_is_recognised_under_a_prefix() {
     for prefix in
         ["web:test: ", "[test] ", "apps/web test: ", "app-1  | ", "build\tRun tests\t2026-03-04T05:06:07.1234567Z "]
     {
-        let short = result("./check", 0, run.lines().map(|line| format!("{prefix}{line}\n")).collect::<String>());
+        let short =
+            result("gh run view --log", 0, run.lines().map(|line| format!("{prefix}{line}\n")).collect::<String>());
         assert!(short.contains("40 passed") && short.contains(prefix.split(['\t', ' ']).next().unwrap()), "{short}");
         assert!(!short.contains("case_"), "{short}");
     }

@@ -52,7 +52,7 @@ fn an_error_among_capped_paths_stays() {
 #[test]
 fn an_empty_cell_still_shows() {
     let rows = numbered(12, |n| format!("worker-{n:<12}{:<20}Up {n} days", if n == 2 { "" } else { "8080/tcp" }));
-    let short = result("./services", 0, format!("{:<19}{:<20}STATUS\n{rows}", "NAME", "PORTS"));
+    let short = result("docker ps", 0, format!("{:<19}{:<20}STATUS\n{rows}", "NAME", "PORTS"));
     assert!(
         short.starts_with("NAME\tPORTS\tSTATUS\nworker-1\t8080/tcp\tUp 1 days\nworker-2\t\tUp 2 days\n"),
         "{short}"
@@ -64,10 +64,16 @@ fn a_table_ends_where_the_next_commands_starts() {
     let pods = numbered(16, |n| format!("api-6cd96b64bb-{n:<12}0/1          Pending"));
     let claims = numbered(6, |n| format!("data-{n:<24}{:<16}{n}Gi", ""));
     let first = format!("{:<27}READY        STATUS\n{pods}", "NAME");
-    let short = result("./both", 0, format!("{first}{:<29}{:<16}CAPACITY\n{claims}", "NAME", "VOLUME"));
+    let short = result(
+        "kubectl get pods; kubectl get pvc",
+        0,
+        format!("{first}{:<29}{:<16}CAPACITY\n{claims}", "NAME", "VOLUME"),
+    );
     assert!(short.contains("-16\t0/1\tPending\nNAME\tVOLUME\tCAPACITY\ndata-1\t\t1Gi\n"), "{short}");
     let other = "a-claim-with-a-rather-long-name            Bound\n";
-    assert!(result("./both", 0, first + other).ends_with(&format!("-16\t0/1\tPending\n{other}")));
+    assert!(
+        result("kubectl get pods; kubectl get pvc", 0, first + other).ends_with(&format!("-16\t0/1\tPending\n{other}"))
+    );
 }
 
 #[test]
@@ -97,7 +103,7 @@ fn json_loses_only_its_indentation() {
         .map(|n| serde_json::json!({"id": n, "note": "two  spaces, \"quoted\"\\", "tags": [], "rate": 1.5e300}))
         .collect();
     let document = serde_json::json!({"items": items, "next": null});
-    let short = result("curl localhost/items", 0, serde_json::to_string_pretty(&document).unwrap());
+    let short = result("aws dynamodb scan", 0, serde_json::to_string_pretty(&document).unwrap());
     assert_eq!(serde_json::from_str::<serde_json::Value>(&short).unwrap(), document);
     assert!(!short.contains("\n "));
 }

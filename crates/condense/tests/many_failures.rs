@@ -8,7 +8,7 @@ use support::{numbered, result};
 fn check(command: &str, run: impl Fn(usize) -> String) {
     for count in [28, 45, 70] {
         let short = result(command, 1, run(count));
-        assert!(short.len() <= 10_000);
+        assert!(short.encode_utf16().count() <= 10_000);
         for fact in (1..=count).flat_map(|n| [format!("case_{n:02}"), format!("7{n:03}"), format!("9{n:03}")]) {
             assert!(short.contains(&fact), "{fact} of {count} is not in:\n{short}");
         }

@@ -45,7 +45,7 @@ fn a_run_quoted_in_a_failure_stays_whole() {
 fn runs_in_a_row_each_keep_their_failures() {
     let run = jest_run("  ● saves a draft\n\n    no database is listening on port 5433\n");
     let short = result("jest; git stash -q; jest", 1, run.repeat(2));
-    assert_eq!(short.matches("● saves a draft\n  no database").count(), 2, "{short}");
+    assert_eq!(short.matches("● saves a draft\n    no database").count(), 2, "{short}");
 }
 
 #[test]
@@ -118,14 +118,15 @@ fn a_failure_whose_report_was_cut_off_keeps_its_name() {
 }
 
 #[test]
-fn a_loud_suite_loses_only_what_its_loud_passing_files_printed() {
+fn a_loud_suite_keeps_the_first_lines_of_each_file_and_counts_the_rest() {
     let failing = bun_file("invoice", 30) + "error: no database\n(fail) saves [1.00ms]\n";
     let files =
         [bun_file("cart", 60), bun_file("debugged", 1), failing, bun_file("mail", 60) + "DEBUG got 7\n"].concat();
     let short = result("bun test", 1, bun_run(&files, 1));
     assert!(short.contains("debugged handled request number 1") && short.contains("invoice handled request number 30"));
-    assert!(short.contains("mail.test.ts:\nDEBUG got 7"), "{short}");
-    assert!(!short.contains("cart") && short.contains("[120 lines printed by passing tests left out]"), "{short}");
+    assert!(short.contains("lines printed by mail.test.ts left out]\nDEBUG got 7"), "{short}");
+    let shown = short.matches("cart handled").count();
+    assert!(shown > 0 && short.contains(&format!("[{} more lines printed by cart.test.ts left out]", 60 - shown)));
 }
 
 #[test]
@@ -141,12 +142,12 @@ fn printed_output_stays_when_it_may_be_the_point() {
 }
 
 #[test]
-fn an_unknown_runner_loses_its_ticks_only_if_it_counts_them() {
+fn a_runner_known_only_by_name_loses_its_ticks_only_if_it_counts_them() {
     let ticks = numbered(40, |n| format!("[PASS] checks rule {n}")) + "[FAIL] checks the last rule: got 7\n";
-    let short = result("./run-tests", 1, format!("{ticks}40 passed, 1 failed\n"));
+    let short = result("npx jasmine", 1, format!("{ticks}40 passed, 1 failed\n"));
     assert_eq!(short, format!("[FAIL] checks the last rule: got 7\n40 passed, 1 failed\n[full output: {LOG}]\n"));
     for ending in ["done\n", "3 passed\n"] {
-        assert_eq!(result("./run-tests", 1, format!("{ticks}{ending}")), format!("{ticks}{ending}"));
+        assert_eq!(result("npx jasmine", 1, format!("{ticks}{ending}")), format!("{ticks}{ending}"));
     }
 }
 

@@ -1,10 +1,11 @@
-// The Claude Code mod: `/bash-diet`, the status entry and the pane. It only carries words and text to and from the
-// binary, which decides everything. Condensing does not depend on it.
+// The Claude Code mod: `/bash-diet`, the status entry, the pane and the trims. It only carries words and text to and
+// from the binary, which decides everything. Condensing does not depend on it.
 
 import type { CommandRunResult, EngineInterface, ProcessRunResult, Register } from "claude-code";
 
 type Plan = { kind: "pane" } | { kind: "say"; text: string } | { kind: "run"; words: string[] };
-type View = { status: string; headline: string; rows: [label: string, text: string][] };
+type View = { status: string | null; headline: string; rows: [label: string, text: string][] };
+type Trims = { tools: string[]; cutsSkills: boolean };
 
 const PANE = "bash-diet";
 const REPORT_PANE = "bash-diet-report";
@@ -14,12 +15,14 @@ const PATIENCE_MS = 1_000;
 /** The longest that the client lets a child run. */
 const TIMEOUT_MS = 600_000;
 const MISSING = "The binary did not start. Run `bash-diet install` in a terminal.";
+const NO_TRIMS: Trims = { tools: [], cutsSkills: false };
 
 let view: View | undefined;
 let lateReport = "";
 /** A headless run ends with its command, so nothing can be reported later. */
 let isInteractive = false;
 let isDrawn = false;
+let trims: { session: string; chosen: Promise<Trims> } | undefined;
 
 async function diet($: EngineInterface, words: string[], stdin = ""): Promise<ProcessRunResult> {
   const config = (await $.env.get("CLAUDE_CONFIG_DIR")) || `${await $.env.get("HOME")}/.claude`;
@@ -37,11 +40,27 @@ async function quietly($: EngineInterface, words: string[], stdin = ""): Promise
   return ran?.exitCode === 0 ? ran.stdout : undefined;
 }
 
+/** The binary's answer to one of the mod's own requests, or undefined after any fault. */
+function ask<Answer>($: EngineInterface, words: string[], stdin = ""): Promise<Answer | undefined> {
+  return quietly($, ["mod", ...words], stdin)
+    .then((answer) => JSON.parse(answer ?? "") as Answer)
+    .catch(() => undefined);
+}
+
 async function refresh($: EngineInterface): Promise<void> {
-  const answer = await quietly($, ["mod", "view", await $.session.id()]);
-  view = answer ? (JSON.parse(answer) as View) : undefined;
-  $.ui.status(view?.status);
+  view = await ask<View>($, ["view", await $.session.id()]);
   $.ui.invalidate("ui.render");
+}
+
+/** Only a session with an empty conversation may `begin`. Any other keeps the trims that it began with. */
+function loadTrims($: EngineInterface, session: string, step: "begin" | "resume"): Promise<Trims> {
+  trims = { session, chosen: ask<Trims>($, ["trim", session, step]).then((answer) => answer ?? NO_TRIMS) };
+  return trims.chosen;
+}
+
+async function sessionTrims($: EngineInterface): Promise<Trims> {
+  const session = await $.session.id();
+  return trims?.session === session ? trims.chosen : loadTrims($, session, "resume");
 }
 
 async function report($: EngineInterface, words: string[]): Promise<{ text: string; exitCode: number }> {
@@ -81,8 +100,7 @@ async function showLate($: EngineInterface, name: string, text: string): Promise
 }
 
 async function slashCommand($: EngineInterface, typed: string): Promise<CommandRunResult> {
-  const answer = await quietly($, ["mod", "plan", "--", typed]);
-  const plan: Plan = answer ? JSON.parse(answer) : { kind: "say", text: MISSING };
+  const plan = (await ask<Plan>($, ["plan", "--", typed])) ?? { kind: "say", text: MISSING };
   if (plan.kind === "say") return { text: plan.text };
   if (plan.kind === "run") return isInteractive ? reportSoon($, plan.words) : report($, plan.words);
   await refresh($);
@@ -104,7 +122,7 @@ export const register: Register = (on) => {
     await $.command.register({
       name: "bash-diet",
       description: "Controls and reports of bash-diet",
-      argumentHint: "[on|off|exclude|trust|filters|gain|cost|discover|pane|help]",
+      argumentHint: "[on|off|exclude|trust|filters|gain|cost|bill|trim|discover|pane|help]",
       immediate: true,
     });
     await refresh($);
@@ -116,18 +134,18 @@ export const register: Register = (on) => {
     return { ...result, text: isDrawn && result.text ? fenced(result.text) : result.text, isTextDisplayOnly: true };
   });
 
-  on("tool.call", async ($, e, next) => {
+  // A tool that any hook may match cannot move to the background, as WebFetch and WebSearch do.
+  on("tool.call", { tool: /^(Bash|Monitor|Read|Grep)$/ }, async ($, e, next) => {
     // Not every build has Grep, so its input is untyped.
     const input: { tool: string; command?: unknown; file_path?: unknown; path?: unknown } = e;
     const named = String(input.command ?? input.file_path ?? input.path ?? "");
-    const isShell = input.tool === "Bash";
-    if (!isShell && input.tool !== "Read" && input.tool !== "Grep") return next(e);
+    const isShell = input.tool === "Bash" || input.tool === "Monitor";
 
-    // A command may wait for a task before it reads the file, so only a Read marks it beforehand.
-    const namesTask = named.includes(".output");
-    if (namesTask && !isShell) await quietly($, ["mod", "mark-read"], named);
+    // The model understands a result in a task's file. A program or a search needs the task's own output there.
+    if (/\.output|claude-.*\/tasks/.test(named)) {
+      await quietly($, ["mod", "mark-read", ...(input.tool === "Read" ? [] : ["--exact"])], named);
+    }
     const ran = await next(e);
-    if (namesTask && isShell) await quietly($, ["mod", "mark-read"], named);
 
     const openedLog = !isShell && named.includes("bash-diet") && ran.deny === undefined && !ran.isError;
     if (openedLog) {
@@ -147,8 +165,35 @@ export const register: Register = (on) => {
   // After /clear or a resume the session is another, and no `session.start` says so.
   on("classic.SessionStart", async ($, e, next) => {
     $.clock.after(0, () => refresh($));
+    if (e.source === "startup" || e.source === "clear") {
+      const { tools } = await loadTrims($, e.session_id, "begin");
+      // The client keeps what it was told of a tool before this hook ran.
+      if (tools.length > 0) $.ui.invalidate("tool.describe");
+    }
     return next(e);
   });
+
+  on("tool.describe", async ($, e, next) => {
+    const described = await next(e);
+    const isOursToPlace = e.provider.plugin === "engine" && (described.isDeferred ?? e.isDeferred) === undefined;
+    if (!isOursToPlace || !(await sessionTrims($)).tools.includes(e.tool)) return described;
+    if (!(await $.tool.list()).some(({ name }) => name === "ToolSearch")) return described;
+    const isNoted = await ask<boolean>($, ["trim", await $.session.id(), "defer", e.tool]);
+    return isNoted ? { ...described, isDeferred: true } : described;
+  });
+
+  on("prompt.attachment", { type: "skill_listing" }, async ($, e, next) => {
+    const listing = await next(e);
+    if (listing.text === null || !(await sessionTrims($)).cutsSkills) return listing;
+    const fromFiles = (await $.command.list()).filter(({ source }) => source === "user").map(({ name }) => name);
+    const text = await ask<string>($, ["trim", await $.session.id(), "cut", "--", ...fromFiles], listing.text);
+    return text ? { text } : listing;
+  });
+
+  // `$.ui.status` would draw the entry as a warning. These labels are dim, and take no row of their own.
+  on("ui.render", { component: "SessionMode" }, (_, e, next) =>
+    next(view?.status ? { ...e, props: { modes: [...e.props.modes, `bash-diet: ${view.status}`] } } : e),
+  );
 
   on("ui.render", { component: "Pane", requestId: REPORT_PANE }, ($, e) => {
     const { Text } = $.ui.resolve(e);

@@ -7,7 +7,11 @@ const TASK = "/tmp/claude-1/app/s1/tasks/b1.output";
 const VIEW = { status: "48k characters saved", headline: "bash-diet is on.", rows: [["Excludes", "make"]] };
 
 /** Starts a session. `answer` gives the binary's stdout for what the mod's own requests do not cover. */
-async function start($, on, { plan = {}, answer = () => "", isInteractive = false, isMissing = false } = {}) {
+async function start(
+  $,
+  on,
+  { plan = {}, view = VIEW, answer = () => "", isInteractive = false, isMissing = false } = {},
+) {
   const seen = { runs: [], status: [], log: [], panes: [], order: [], clock: mock.clock(on) };
   const record = (list, pick) => (_, e) => {
     list.push(pick(e));
@@ -39,8 +43,8 @@ async function start($, on, { plan = {}, answer = () => "", isInteractive = fals
     if (isMissing) return { deny: "no such file" };
     const request = e.argv[1] === "mod" ? e.argv[2] : undefined;
     seen.runs.push(e.argv);
-    if (request === "mark-read") seen.order.push("mark");
-    const own = { plan, view: VIEW }[request];
+    if (request === "mark-read") seen.order.push(e.argv.slice(2).join(" "));
+    const own = { plan, view }[request];
     return { value: { exitCode: 0, stdout: own ? JSON.stringify(own) : await answer(seen), stderr: "" } };
   });
   await $.session.start({ cwd: "/app", surface: "terminal", isInteractive });
@@ -69,11 +73,29 @@ test("a long scan answers at once and reports when done", async ($, on) => {
   expect(seen.panes).toEqual(["bash-diet discover"]);
 });
 
-test("the status entry follows each shell call", async ($, on) => {
-  const seen = await start($, on);
-  await $.tool.call({ tool: "Bash", command: "ls" });
+/** Returns a function that gives the labels below the prompt. */
+function footer($, on) {
+  let modes: readonly string[] = [];
+  on("ui.render", { component: "SessionMode" }, (_, e, next) => {
+    modes = e.props.modes;
+    return next(e);
+  });
+  return async () => {
+    const site = { plugin: "bash-diet", component: "SessionMode", surface: "terminal", props: { modes: ["focus"] } };
+    await (await $.ui.mount(site)).unmount();
+    return modes;
+  };
+}
+
+test("the status entry is a plain label that appears after a shell call with something to say", async ($, on) => {
+  const [labels, view] = [footer($, on), { ...VIEW, status: null }];
+  const seen = await start($, on, { view });
+  expect(await labels()).toEqual(["focus"]);
+  view.status = "1 failure rescued";
+  await $.tool.call({ tool: "Bash", command: "make" });
   await seen.clock.settle();
-  expect(seen.status).toEqual([VIEW.status, VIEW.status]);
+  expect(await labels()).toEqual(["focus", "bash-diet: 1 failure rescued"]);
+  expect(seen.status).toEqual([]);
 });
 
 test("the pane shows what the binary gives", async ($, on) => {
@@ -88,11 +110,11 @@ test("the pane shows what the binary gives", async ($, on) => {
   await ui.unmount();
 });
 
-test("a task's file is marked before a Read and after a command", async ($, on) => {
+test("a task's file is marked before a Read, and made exact before a command", async ($, on) => {
   const seen = await start($, on);
   await $.tool.call({ tool: "Read", file_path: TASK });
   await $.tool.call({ tool: "Bash", command: `tail ${TASK}` });
-  expect(seen.order).toEqual(["mark", "Read", "Bash", "mark"]);
+  expect(seen.order).toEqual(["mark-read", "Read", "mark-read --exact", "Bash"]);
 });
 
 test("a Read of a log is reported, and any other starts nothing", async ($, on) => {

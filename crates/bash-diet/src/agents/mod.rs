@@ -1,121 +1,112 @@
-//! The coding agents that we know: how to tell them apart, what they deliver, and how to set them up.
+//! What we know of each coding agent: how to tell its calls, what it delivers, and where its model may read.
 
-pub mod caller;
 pub mod claude;
-mod codex;
+pub mod codex;
+pub mod copilot;
 pub mod gemini;
+mod limits;
 pub mod opencode;
-pub mod startup;
-mod user_file;
+pub mod pi;
+pub mod qwen;
+mod threshold;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-use crate::call::Call;
-use crate::cmd::doctor::Findings;
-use crate::store::home::is_set;
-use crate::store::installed::Installed;
+pub use self::limits::{Limits, from_env as limit_from_env};
+use crate::sys::home;
 
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub enum Agent {
-    #[value(alias = "claude-code")]
-    Claude,
-    Codex,
-    #[value(alias = "gemini-cli")]
-    Gemini,
-    Opencode,
-    #[value(skip)]
+/// An agent that runs inside another inherits its marker, so the first whose marker is set counts.
+pub const ALL: &[&Profile] = &[
+    &opencode::PROFILE,
+    &codex::PROFILE,
+    &gemini::PROFILE,
+    &qwen::PROFILE,
+    &copilot::PROFILE,
+    &pi::PROFILE,
+    &claude::PROFILE,
+    &OTHER,
+];
+
+/// Sets the limit, in bytes, of an agent without a profile.
+pub const LIMIT_VARIABLE: &str = "BASH_DIET_LIMIT";
+
+/// Any agent without a profile of its own.
+pub const OTHER: Profile = Profile {
+    name: "other",
+    title: "another agent",
+    marker: "BASH_DIET_CAPTURE",
+    own_shell_test: Some("${BASH_DIET_CAPTURE-} == 1"),
+    session: claude::PROFILE.session,
+    streams: Streams::Unknown,
+    shows_status: false,
+    linger: Duration::ZERO,
+    command_in: |_| None,
+    needs_every_line: |_| false,
+    limits: |_| Limits::bytes(limits::from_env(LIMIT_VARIABLE).unwrap_or(30_000)),
+    log_folder: None,
+};
+
+pub struct Profile {
+    /// As in `install NAME` and in the install record.
+    pub name: &'static str,
+    pub title: &'static str,
+    /// The variable that is set in its shell calls.
+    pub marker: &'static str,
+    /// A condition for `[[ ]]` that holds in the shell of a call, and not in those of the agent's hooks and servers.
+    /// None if the preamble knows that shell by its line instead.
+    pub own_shell_test: Option<&'static str>,
+    /// The variable that names its session.
+    pub session: Option<&'static str>,
+    pub streams: Streams,
+    /// Whether the model is told a command's exit status.
+    pub shows_status: bool,
+    /// How long the relay stays after its result, for a client that drops what it has not read when the shell exits.
+    pub linger: Duration,
+    /// The command as the model wrote it, if the agent wraps that in a longer line.
+    pub command_in: fn(line: &str) -> Option<String>,
+    /// Whether this call is read line by line as it runs, or by the agent's own code.
+    pub needs_every_line: fn(command: &str) -> bool,
+    /// Reads the agent's own settings for a project.
+    pub limits: fn(project: &Path) -> Limits,
+    pub log_folder: Option<LogFolder>,
+}
+
+/// What the agent gives a command as stdout.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Streams {
+    File,
+    /// Or sockets. It uses a terminal only when the model wants to type.
+    Pipes,
+    /// Its interactive mode gives every command a terminal.
+    PipesOrTerminal,
     Unknown,
 }
 
-impl Agent {
-    /// The agent whose shell call we run in, by the variable that it sets. `preamble.sh` reads the same ones.
-    pub fn from_env() -> Agent {
-        let markers = [
-            ("BASH_DIET_OPENCODE", Agent::Opencode),
-            ("CODEX_TOOL_CALL_ID", Agent::Codex),
-            ("GEMINI_CLI_IN_SHELL", Agent::Gemini),
-            ("CLAUDECODE", Agent::Claude),
-        ];
+/// A folder below which the model's file tools may read without asking the user.
+pub struct LogFolder {
+    pub current: fn() -> Option<PathBuf>,
+    /// Those of all projects.
+    pub all: fn() -> Vec<PathBuf>,
+    /// Whether a path in a command looks like one, perhaps with its start left out.
+    pub is_like: fn(&Path) -> bool,
+}
 
-        markers.into_iter().find(|(marker, _)| is_set(marker)).map_or(Agent::Unknown, |(_, agent)| agent)
+impl Profile {
+    /// The agent whose shell call we run in.
+    pub fn current() -> &'static Profile {
+        ALL.iter().find(|agent| home::is_set(agent.marker)).unwrap_or(&&OTHER)
     }
 
-    pub fn name(self) -> &'static str {
-        match self {
-            Agent::Claude => "claude",
-            Agent::Codex => "codex",
-            Agent::Gemini => "gemini",
-            Agent::Opencode => "opencode",
-            Agent::Unknown => "unknown",
-        }
+    pub fn is(&self, other: &Profile) -> bool {
+        self.name == other.name
     }
 
-    pub fn install(self, installed: &mut Installed) -> anyhow::Result<()> {
-        match self {
-            Agent::Claude if claude::marketplace::find().is_some() => claude::marketplace::give_way(),
-            Agent::Claude => claude::plugin::install(installed),
-            Agent::Codex => codex::install(installed),
-            Agent::Gemini => gemini::install(installed),
-            Agent::Opencode => opencode::install(installed),
-            Agent::Unknown => Ok(()),
-        }
-    }
-
-    pub fn uninstall(self, installed: &mut Installed) -> anyhow::Result<()> {
-        match self {
-            Agent::Claude => claude::plugin::uninstall().map(|()| claude::marketplace::mention_removal()),
-            Agent::Codex => codex::uninstall(installed),
-            Agent::Gemini => gemini::uninstall(installed),
-            Agent::Opencode => opencode::uninstall(),
-            Agent::Unknown => Ok(()),
-        }
-    }
-
-    pub fn check(self, findings: &mut Findings) {
-        match self {
-            Agent::Claude => claude::doctor::check(findings),
-            Agent::Codex => codex::check(findings),
-            Agent::Gemini => gemini::check(findings),
-            Agent::Opencode => opencode::check(findings),
-            Agent::Unknown => {}
-        }
-    }
-
-    /// A folder below which the model's file tools may read without asking the user.
-    pub fn readable_folder(self) -> Option<PathBuf> {
-        match self {
-            Agent::Claude => claude::folders::project(),
-            Agent::Gemini => gemini::readable_folder(),
-            Agent::Opencode => Some(opencode::readable_folder()),
-            Agent::Codex | Agent::Unknown => None,
-        }
-    }
-
-    /// The same for every agent and project.
-    pub fn all_readable_folders() -> impl Iterator<Item = PathBuf> {
-        claude::folders::all_projects().chain(gemini::readable_folders()).chain([opencode::readable_folder()])
-    }
-
-    /// How many bytes of this call's output, which begins with `head`, would reach the model uncut.
-    pub fn delivers_whole(self, call: &Call, status: i32, head: &[u8]) -> usize {
-        match self {
-            Agent::Claude => claude::limits::delivers_whole(call, status),
-            Agent::Codex => *call.configured_limit.get_or_init(codex::delivers_whole),
-            Agent::Gemini => 40_000,
-            // It also stops at 2,000 lines.
-            Agent::Opencode => memchr::memchr_iter(b'\n', head).nth(1_998).map_or(51_200, |end| end.min(51_200)),
-            Agent::Unknown => 30_000,
-        }
-    }
-
-    /// Whether the model is told a command's exit status.
-    pub fn shows_status(self) -> bool {
-        !matches!(self, Agent::Opencode | Agent::Unknown)
+    pub fn session_id(&self) -> Option<String> {
+        std::env::var(self.session?).ok().filter(|id| !id.is_empty())
     }
 }
 
-/// What the model is told once per context.
-pub const NOTE: &str = "bash-diet shortens long shell output: noise such as passing tests and progress goes, \
-    failures and the true end stay, and what it adds is in [brackets]. If lines were left out, the result ends with \
-    [full output: PATH]: read or grep that log instead of running the command again. For exact bytes, end a command \
-    with `# bash-diet:raw`.";
+pub fn log_folders() -> impl Iterator<Item = &'static LogFolder> {
+    ALL.iter().filter_map(|agent| agent.log_folder.as_ref())
+}

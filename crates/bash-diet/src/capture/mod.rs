@@ -1,9 +1,12 @@
 //! The two ways of getting at a command's output, and the entry points through which the preambles reach them.
 
+mod hand_over;
 mod in_place;
+pub mod preamble;
 pub mod relay;
 mod route;
-pub mod signals;
+mod signs;
+pub mod task_files;
 
 use std::ffi::OsString;
 use std::fs::File;
@@ -11,8 +14,9 @@ use std::io;
 use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::fs::FileExt;
 
-use crate::call::{shielded, silence_panics};
-use crate::runtime::ExitCode;
+use rustix::fs::OFlags;
+
+use crate::sys::{ExitCode, shielded, silence_panics};
 
 /// Runs the subcommand if it is one that only preambles call. These are on an agent's path, so they skip the parser
 /// of the command line and never print an error.
@@ -20,7 +24,7 @@ pub fn from_preamble(args: &[OsString]) -> Option<ExitCode> {
     let (name, args) = args.split_first()?;
     let subcommand: fn(&[OsString]) -> Option<ExitCode> = match name.to_str()? {
         "in-place" => in_place::run,
-        "needs-relay" => route::needs_relay,
+        "way" => route::way,
         "relay" => route::relay,
         _ => return None,
     };
@@ -28,13 +32,27 @@ pub fn from_preamble(args: &[OsString]) -> Option<ExitCode> {
     Some(shielded(|| subcommand(args)).flatten().unwrap_or(ExitCode::FAILURE))
 }
 
+/// Our stdout, where that is a regular file. It can be written even where a sandbox has made the file read-only.
+fn stdout_file() -> io::Result<File> {
+    io::stdout().as_fd().try_clone_to_owned().map(File::from)
+}
+
+/// Writes at `offset` also to a file in append mode, where Linux would ignore the offset.
+fn write_at(file: &File, offset: u64, bytes: &[u8]) -> io::Result<()> {
+    let flags = rustix::fs::fcntl_getfl(file)?;
+    rustix::fs::fcntl_setfl(file, flags - OFlags::APPEND)?;
+    let written = file.write_all_at(bytes, offset);
+    rustix::fs::fcntl_setfl(file, flags)?;
+    written
+}
+
 /// Writes `result` over the output that begins at `start`, whose first bytes are `original`. The caller cuts the rest.
 ///
 /// In this order the file is never empty and needs no new space: a kill between the steps leaves the result followed
 /// by the end of the raw output.
 fn overwrite(file: &File, start: u64, result: &[u8], original: &[u8]) -> io::Result<()> {
-    file.write_all_at(result, start).inspect_err(|_| {
-        let _ = file.write_all_at(&original[..result.len().min(original.len())], start);
+    write_at(file, start, result).inspect_err(|_| {
+        let _ = write_at(file, start, &original[..result.len().min(original.len())]);
     })
 }
 

@@ -6,9 +6,11 @@ use serde_json::{Value, json};
 
 use super::controls;
 use crate::agents::claude::tasks;
-use crate::ledger::session;
-use crate::report::figures::{count, grouped};
-use crate::store::settings::Settings;
+use crate::capture::task_files;
+use crate::report::figures::grouped;
+use crate::report::status;
+use crate::report::trim::session::Trims;
+use crate::store::Settings;
 
 /// They start programs, read stdin or set up a shell.
 const FOR_A_SHELL: &[&str] = &["run", "filter", "init", "completions", "man"];
@@ -22,20 +24,44 @@ pub enum Request {
     },
     /// Give the content of the status entry and the pane
     View { session: String },
+    /// Choose, recall or apply a session's trims
+    Trim {
+        session: String,
+        #[command(subcommand)]
+        step: TrimStep,
+    },
     /// Mark the background tasks' files that are named on stdin as read
-    MarkRead,
+    MarkRead {
+        /// Also give the file of a task that has ended its own output back
+        #[arg(long)]
+        exact: bool,
+    },
 }
 
-pub fn run(request: Request, cli: &clap::Command) -> io::Result<()> {
+#[derive(clap::Subcommand)]
+pub enum TrimStep {
+    /// Choose for a new session, and give the choice
+    Begin,
+    /// Give the choice that was made
+    Resume,
+    /// Record that a tool is deferred
+    Defer { tool: String },
+    /// Cut the listing of skills on stdin, given the names of those that come from folders
+    Cut { from_files: Vec<String> },
+}
+
+pub fn run(request: Request, cli: &clap::Command) -> anyhow::Result<()> {
     let answer = match request {
         Request::Plan { typed } => plan(&typed, cli),
         Request::View { session } => view(&session),
-        Request::MarkRead => {
-            tasks::mark_read(&io::read_to_string(io::stdin())?);
+        Request::Trim { session, step } => trim(&session, step)?,
+        Request::MarkRead { exact } => {
+            let prepare = if exact { task_files::make_exact } else { tasks::mark_read };
+            prepare(&io::read_to_string(io::stdin())?);
             return Ok(());
         }
     };
-    writeln!(io::stdout(), "{answer}")
+    Ok(writeln!(io::stdout(), "{answer}")?)
 }
 
 fn plan(typed: &str, cli: &clap::Command) -> Value {
@@ -75,19 +101,29 @@ fn split(typed: &str) -> Option<Vec<String>> {
 }
 
 fn view(session: &str) -> Value {
-    let (totals, figure) = (session::totals(session), session::figure(session));
-    let is_on = Settings::load().is_ok_and(|settings| settings.enabled);
+    let settings = Settings::here(Some(session));
+    let status = match &settings {
+        Ok(settings) if !settings.show_status => None,
+        Ok(settings) if settings.enabled => status::entry(session),
+        _ => Some("off".to_owned()),
+    };
     let mut rows = controls::overview(Some(session));
-    if !totals.is_empty() {
-        let characters = |number: u64| format!("{} characters", grouped(number));
-        let trips = format!("{}, {}", count(totals.return_trips, "return trip"), characters(totals.chars_read_back));
-        let details = [
-            ("Condensed", count(totals.results, "call")),
-            ("Before", characters(totals.chars_before)),
-            ("After", characters(totals.chars_after)),
-            ("Read back", trips),
-        ];
-        rows.splice(1..1, details);
-    }
-    json!({ "status": if is_on { figure } else { format!("off, {figure}") }, "headline": controls::headline(), "rows": rows })
+    rows.splice(1..1, status::account(session));
+    rows.extend(Trims::of(session).filter(Trims::is_applied).map(|trims| {
+        ("Trimmed", format!("{} characters of each request", grouped(trims.tool_chars() + trims.listing_chars)))
+    }));
+    json!({ "status": status, "headline": controls::headline(), "rows": rows })
+}
+
+fn trim(session: &str, step: TrimStep) -> anyhow::Result<Value> {
+    let trims = match step {
+        TrimStep::Begin => Trims::begin(session, &std::env::current_dir()?)?,
+        TrimStep::Resume => Trims::resume(session)?,
+        TrimStep::Defer { tool } => return Ok(Trims::note_deferred(session, tool).map(|()| true)?.into()),
+        TrimStep::Cut { from_files } => {
+            return Ok(Trims::cut_listing(session, &io::read_to_string(io::stdin())?, &from_files)?.into());
+        }
+    };
+    let tools: Vec<&String> = trims.iter().flat_map(|trims| trims.tools.keys()).collect();
+    Ok(json!({ "tools": tools, "cutsSkills": trims.iter().any(|trims| !trims.skills.is_empty()) }))
 }

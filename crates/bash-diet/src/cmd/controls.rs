@@ -2,90 +2,182 @@
 
 use std::io::{self, Write};
 
-use anyhow::bail;
+use anyhow::{Context, bail};
 use condense::rules::Exclude;
 
-use crate::ledger::{project, session};
+use crate::agents::Profile;
+use crate::ledger::session;
 use crate::report::figures::count;
-use crate::report::page::printable;
-use crate::rules::{self, State};
-use crate::store::home;
-use crate::store::settings::Settings;
+use crate::report::{printable, status, terminal};
+use crate::store::rules::{self, State};
+use crate::store::settings::{Scope, SettingsFile};
+use crate::store::{Settings, sessions};
+use crate::sys::project;
+
+#[derive(clap::Args)]
+pub struct Switch {
+    /// For everyone in this repository, through its .bash-diet/settings.json
+    #[arg(long)]
+    project: bool,
+    /// For one session only: the one in which this is typed, or the one with this id
+    #[arg(long, value_name = "ID", conflicts_with = "project")]
+    session: Option<Option<String>>,
+}
 
 #[derive(clap::Args)]
 pub struct Pattern {
-    /// The first words of a command, or a regex that starts with ^
+    /// For everyone in this repository, through its .bash-diet/settings.json
+    #[arg(long)]
+    project: bool,
+    /// The first words of one command, or a regex that starts with ^
     #[arg(required = true, trailing_var_arg = true, value_name = "PREFIX|^REGEX")]
     words: Vec<String>,
 }
 
 impl Pattern {
+    /// Flags after the first word belong to the prefix, but for a `--project` at the very end.
+    fn parts(&self) -> (&[String], Scope) {
+        match self.words.split_last() {
+            Some((last, words)) if last == "--project" => (words, Scope::Project),
+            _ => (&self.words, if self.project { Scope::Project } else { Scope::User }),
+        }
+    }
+
     fn text(&self) -> String {
-        let text = self.words.join(" ");
+        let text = self.parts().0.join(" ");
         // A space may be part of a regex.
         if text.contains('^') { text.trim_start() } else { text.trim() }.to_owned()
     }
 }
 
-pub fn switch(on: bool) -> anyhow::Result<()> {
-    let masks = Settings::change("enabled", |_| Ok(on.into()))?.mask_secrets;
-    let text = match (on, masks) {
-        (true, _) => "bash-diet is on, from the next command.",
-        (false, true) => "bash-diet is off, from the next command. Secrets in listings are still masked.",
-        (false, false) => "bash-diet is off, from the next command.",
+fn file_of(scope: Scope) -> SettingsFile {
+    if scope == Scope::Project { SettingsFile::of_project(&project::current()) } else { SettingsFile::own() }
+}
+
+pub fn switch(on: bool, args: &Switch) -> anyhow::Result<()> {
+    let mut session = Profile::current().session_id();
+    let place = if let Some(named) = &args.session {
+        let id = named.clone().filter(|id| !id.is_empty()).or(session).context(
+            "this shell is in no session that we can name. In Claude Code, type `/bash-diet off --session` or \
+            `/bash-diet on --session`; from here, give the id, as in `--session ID`",
+        )?;
+        sessions::set_switch(&id, on).context("cannot store the session's switch")?;
+        session = Some(id);
+        "in this session only".to_owned()
+    } else if args.project {
+        let file = file_of(Scope::Project);
+        file.change("enabled", |_| Ok(on.into()))?;
+        format!("in this project; commit {} to share that", printable(&terminal::path(&file.path)))
+    } else {
+        Settings::change("enabled", |_| Ok(on.into()))?;
+        sessions::clear_switches().context("cannot reset the sessions' own switches")?;
+        "in every session".to_owned()
     };
-    Ok(writeln!(io::stdout(), "{text}")?)
+    let (settings, mut out) = (Settings::here(session.as_deref())?, io::stdout().lock());
+    writeln!(out, "From the next command, condensing is {} {place}.", if on { "on" } else { "off" })?;
+    if settings.enabled != on || !crate::setup::is_installed() {
+        writeln!(out, "But {}", describe(&settings))?;
+    } else if !on && settings.mask_secrets {
+        writeln!(out, "Secrets are still masked.")?;
+    }
+    Ok(warn_of_mistakes(&settings, &mut out)?)
 }
 
 pub fn exclude(pattern: &Pattern) -> anyhow::Result<()> {
-    let text = pattern.text();
-    if let Some(fault) = Exclude::new(&text).fault() {
+    let (text, (words, scope)) = (pattern.text(), pattern.parts());
+    let exclude = Exclude::new(&text);
+    if let Some(fault) = exclude.fault() {
         bail!("cannot exclude `{text}`: {fault}");
     }
-    Settings::change("excludes", |settings| {
+    let file = file_of(scope);
+    let before = file.change("excludes", |settings| {
         let others = settings.excludes.iter().filter(|other| **other != text);
         Ok(others.chain([&text]).collect::<Vec<_>>().into())
     })?;
-    Ok(writeln!(io::stdout(), "Excluded `{text}`: its output stays whole, from the next command.")?)
+    let (mut out, text, flag) = (io::stdout().lock(), printable(&text), scope.flag());
+    let which = if exclude.is_regex() { "match" } else { "start with" };
+    writeln!(out, "Excluded commands that {which} `{text}`: their output stays whole, from the next command.")?;
+    let words: Vec<&str> = words.iter().flat_map(|word| word.split([' ', ','])).filter(|it| !it.is_empty()).collect();
+    if let (false, [first, second, ..]) = (exclude.is_regex(), &words[..])
+        && !second.starts_with('-')
+    {
+        writeln!(out, "That is one command. If you meant several, take it back and exclude each by itself:")?;
+        writeln!(out, "  bash-diet include{flag} {text}")?;
+        [first, second].iter().try_for_each(|word| writeln!(out, "  bash-diet exclude{flag} {}", printable(word)))?;
+    }
+    if scope == Scope::Project {
+        writeln!(out, "Commit {} to share it.", printable(&terminal::path(&file.path)))?;
+    }
+    Ok(warn_of_mistakes(&before, &mut out)?)
 }
 
 pub fn include(pattern: &Pattern) -> anyhow::Result<()> {
-    let text = pattern.text();
-    Settings::change("excludes", |settings| match settings.excludes.contains(&text) {
-        true => Ok(settings.excludes.iter().filter(|other| **other != text).collect::<Vec<_>>().into()),
-        false => bail!("`{text}` is not excluded; the excludes are: {}", listed(settings)),
+    let (text, scope) = (pattern.text(), pattern.parts().1);
+    let other = if scope == Scope::Project { Scope::User } else { Scope::Project };
+    let elsewhere = file_of(other).read().is_ok_and(|settings| settings.excludes.contains(&text)).then(|| {
+        let whose = if other == Scope::Project { "the project's" } else { "your own" };
+        format!("`{text}` is excluded in {whose} settings; run `bash-diet include{} {text}`", other.flag())
+    });
+    file_of(scope).change("excludes", |settings| match &elsewhere {
+        _ if settings.excludes.contains(&text) => {
+            Ok(settings.excludes.iter().filter(|other| **other != text).collect::<Vec<_>>().into())
+        }
+        Some(advice) => bail!("{advice}"),
+        None => bail!("`{text}` is not excluded; the excludes are: {}", listed(settings)),
     })?;
-    Ok(writeln!(io::stdout(), "`{text}` is no longer excluded, from the next command.")?)
+    let done = format!("`{text}` is no longer excluded, from the next command.");
+    Ok(writeln!(io::stdout(), "{}", elsewhere.map_or(done, |advice| format!("Removed it, but {advice}.")))?)
 }
 
 pub fn excludes() -> anyhow::Result<()> {
-    let (settings, mut out) = (Settings::load()?, io::stdout().lock());
-    if settings.excludes.is_empty() {
+    let (own, all, mut out) = (Settings::load()?.excludes.len(), Settings::here(None)?.excludes, io::stdout().lock());
+    if all.is_empty() {
         writeln!(out, "Nothing is excluded. To exclude a command: bash-diet exclude PREFIX")?;
     }
-    Ok(settings.excludes.iter().try_for_each(|exclude| writeln!(out, "{}", printable(exclude)))?)
+    for (index, exclude) in all.iter().enumerate() {
+        writeln!(out, "{}{}", printable(exclude), if index < own { "" } else { "  (the project's)" })?;
+    }
+    Ok(())
 }
 
 pub fn print_overview() -> anyhow::Result<()> {
     let mut out = io::stdout().lock();
     writeln!(out, "{}", headline())?;
     overview(session::current().as_deref()).iter().try_for_each(|(label, text)| writeln!(out, "{label:<9} {text}"))?;
-    if !home::binary().exists() {
-        writeln!(out, "No agent uses it yet: run `bash-diet install`.")?;
-    }
+    warn_of_mistakes(&in_force().unwrap_or_default(), &mut out)?;
     Ok(writeln!(out, "`bash-diet help` lists the commands.")?)
 }
 
+/// The settings for this folder and, if we run in one, this session.
+pub fn in_force() -> anyhow::Result<Settings> {
+    Settings::here(Profile::current().session_id().as_deref())
+}
+
 pub fn headline() -> String {
-    match Settings::load() {
-        Ok(settings) => format!("bash-diet is {}.", if settings.enabled { "on" } else { "off" }),
-        Err(error) => format!("bash-diet is off: {error:#}"),
+    in_force()
+        .map_or_else(|error| format!("bash-diet is off: {}", printable(&format!("{error:#}"))), |it| describe(&it))
+}
+
+fn describe(settings: &Settings) -> String {
+    let place = match settings.switched_by {
+        Scope::User => "",
+        Scope::Project => " in this project",
+        Scope::Session => " in this session",
+    };
+    match settings.enabled {
+        _ if !crate::setup::is_installed() => "bash-diet is not installed. Run `bash-diet install`.".to_owned(),
+        true => format!("bash-diet is on{place}."),
+        false => format!("bash-diet is off{place}. `bash-diet on{}` turns it on.", settings.switched_by.flag()),
     }
+}
+
+fn warn_of_mistakes(settings: &Settings, out: &mut impl Write) -> io::Result<()> {
+    settings.mistakes().iter().try_for_each(|mistake| writeln!(out, "Mistake   {}", printable(mistake)))
 }
 
 /// Labelled facts about a session and what is in force for it.
 pub fn overview(session: Option<&str>) -> Vec<(&'static str, String)> {
-    let settings = Settings::load().unwrap_or_default();
+    let settings = in_force().unwrap_or_default();
     let rules = rules::sources(&project::current()).into_iter().zip(["the project's", "your own"]);
     let rules = rules.filter(|(source, _)| source.state != State::Missing).map(|(source, whose)| {
         let sound = source.parse().rules().iter().filter(|rule| rule.is_sound()).count();
@@ -96,10 +188,10 @@ pub fn overview(session: Option<&str>) -> Vec<(&'static str, String)> {
         }
     });
     vec![
-        ("Session", session.map_or(session::NOTHING_YET.to_owned(), session::figure)),
+        ("Session", session.map_or(status::NOTHING_YET.to_owned(), status::figure)),
         ("Excludes", listed(&settings)),
         ("Rules", or_none(rules.collect())),
-        ("Secrets", if settings.mask_secrets { "masked in listings" } else { "not masked" }.to_owned()),
+        ("Secrets", if settings.mask_secrets { "masked" } else { "not masked" }.to_owned()),
     ]
 }
 

@@ -2,22 +2,21 @@
 
 use std::time::Duration;
 
-use bash_diet::transcripts::find::Transcript;
-use bash_diet::transcripts::{Event as Step, Place, ToolResult};
+use crate::transcripts::Transcript;
+use crate::transcripts::{Event as Step, Place, ToolResult};
 use condense::Command;
 use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
 
-use crate::agents::Agent;
-use crate::ledger::entry::{Entry, Event, Via};
-use crate::ledger::rates::Rates;
-use crate::ledger::totals::Totals;
-use crate::ledger::{book, catch_up, project, session};
+use crate::agents::claude;
+use crate::ledger::{Entry, Event, Rates, Totals, Via, book};
 use crate::report::bill::{Bill, Cost, ModelSpend};
 use crate::report::figures::{count, dollars, grouped, short};
-use crate::report::page::{self, Page};
 use crate::report::prices::Prices;
-use crate::report::sources;
+use crate::report::trim::session::Trims;
+use crate::report::trim::worth::{Traces, Worth};
+use crate::report::{Layout, catch_up, sources, terminal};
+use crate::sys::project;
 
 /// The mod tells of a Read a moment after its result.
 const SLACK: SignedDuration = SignedDuration::from_secs(2);
@@ -53,10 +52,11 @@ struct Estimate {
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let prices = Prices::load()?;
-    let transcripts = transcripts_of(args.session.clone().or_else(|| session::from_env(Agent::Claude)));
+    let transcripts = transcripts_of(args.session.clone().or_else(|| claude::PROFILE.session_id()));
     let session = transcripts.first().map(|transcript| transcript.session.as_str());
-    let mut candidates = Vec::new();
+    let (mut candidates, mut traces) = (Vec::new(), Traces::default());
     let scan = sources::scan(&transcripts, None, |_, place, step| {
+        traces.visit(place, step);
         if let Step::Result(result) = step {
             candidates.extend(Candidate::new(place, result));
         }
@@ -67,32 +67,34 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
 
     let (rates, bill) = (sources::rates(), Bill::new(&scan.requests, &prices));
     let (estimate, models) = (Estimate::new(&entries, candidates, &bill, &rates), bill.by_model());
+    let trims = traces.worth(session.and_then(Trims::of).as_ref(), &bill, rates.chars_per_token());
     if args.json {
         let Estimate { totals, spend, kept_out, return_trips } = estimate;
-        return page::print_json(&json!({
+        return terminal::print_json(&json!({
             "session": session, "requests": scan.requests.all.len(), "models": models, "ledger": totals,
             "estimated_spend": spend, "estimated_kept_out": kept_out, "estimated_return_trips": return_trips,
             "estimated_net": estimate.net(), "chars_per_token": rates.chars_per_token(), "prices_date": prices.date,
-            "transcripts": scan.counts,
+            "trims": trims, "transcripts": scan.counts,
         }));
     }
 
-    let mut page = Page::new();
+    let mut layout = Layout::new();
     match session.filter(|_| !models.is_empty()) {
         Some(session) => {
-            page.heading(&format!("Session {session}"));
-            show_spend(&mut page, &models);
-            estimate.show(&mut page, &rates);
-            page.gap();
-            show_method(&mut page, &models, &prices, &rates);
+            layout.heading(&format!("Session {session}"));
+            show_spend(&mut layout, &models);
+            estimate.show(&mut layout, &rates);
+            show_trims(&mut layout, &trims, estimate.spend);
+            layout.gap();
+            show_method(&mut layout, &models, &prices, &rates);
         }
-        None => page.paragraph(&format!(
+        None => layout.paragraph(&format!(
             "No spend to show yet: Claude Code has recorded no request for {}.",
-            args.session.as_ref().map_or_else(|| page::path(&project::current()), |id| format!("session {id}"))
+            args.session.as_ref().map_or_else(|| terminal::path(&project::current()), |id| format!("session {id}"))
         )),
     }
-    sources::note_counts(&mut page, &scan.counts);
-    page.print()
+    sources::note_counts(&mut layout, &scan.counts);
+    layout.print()
 }
 
 fn transcripts_of(session: Option<String>) -> Vec<Transcript> {
@@ -141,7 +143,7 @@ impl Estimate {
             let Some(call) = distances.min().map(|(_, at)| candidates.swap_remove(at)) else { continue };
             let carrying = |chars: f64| bill.carrying(chars / rates.chars_per_token(), call.place);
             match entry.event {
-                Event::Result(_) => kept_out = kept_out.plus(carrying(Totals::of(&entry.event).saved() as f64)),
+                Event::Result(it) => kept_out = kept_out.plus(carrying(it.before as f64 - it.after as f64)),
                 Event::ReturnTrip(trip) => {
                     let turn = call.request.map_or(Cost::ZERO, |request| bill.turn(request));
                     return_trips = return_trips.plus(carrying(trip.read_back as f64)).plus(turn);
@@ -152,18 +154,15 @@ impl Estimate {
     }
 
     fn net(&self) -> Cost {
-        self.kept_out.plus(self.return_trips.times(-1.0))
+        self.kept_out.minus(self.return_trips)
     }
 
-    fn show(&self, page: &mut Page, rates: &Rates) {
-        page.heading("Estimated saving");
+    fn show(&self, layout: &mut Layout, rates: &Rates) {
+        layout.heading("Estimated saving on shell output");
         if self.totals.is_empty() {
-            return page.paragraph("Nothing was condensed in this session.");
+            return layout.paragraph("Nothing was condensed in this session.");
         }
-        let amount = |cost: Cost| match cost.usd.filter(|_| self.spend.usd.is_some()) {
-            Some(usd) => dollars(usd),
-            None => format!("{} tokens billed", grouped(cost.billed_tokens.round() as i64)),
-        };
+        let amount = |cost| amount(cost, self.spend);
         let tokens = short((self.totals.saved() as f64 / rates.chars_per_token()) as i64);
         let (share, of) = self.net().share_of(self.spend);
         let rows = [
@@ -176,11 +175,34 @@ impl Estimate {
             ["Return trips".to_owned(), amount(self.return_trips.times(-1.0)), count(self.totals.return_trips, "trip")],
             ["Net".to_owned(), amount(self.net()), format!("{share} of {of}")],
         ];
-        page.table("lrl", &[], rows.map(Vec::from));
+        layout.table("lrl", &[], rows.map(Vec::from));
     }
 }
 
-fn show_spend(page: &mut Page, models: &[ModelSpend]) {
+/// In money if all of `spend` has a price.
+fn amount(cost: Cost, spend: Cost) -> String {
+    match cost.usd.filter(|_| spend.usd.is_some()) {
+        Some(usd) => dollars(usd),
+        None => format!("{} tokens billed", grouped(cost.billed_tokens.round() as i64)),
+    }
+}
+
+fn show_trims(layout: &mut Layout, trims: &Worth, spend: Cost) {
+    let (totals, (share, of)) = (trims.totals, trims.estimated_net.share_of(spend));
+    if totals.sessions == 0 {
+        return;
+    }
+    let size = format!("{} characters of each request", short(totals.chars_tools + totals.chars_skills));
+    let rows = [
+        ("Kept out", trims.estimated_kept_out, size),
+        ("Loading tools", trims.estimated_loads.times(-1.0), count(totals.loads, "turn")),
+        ("Net", trims.estimated_net, format!("{share} of {of}")),
+    ];
+    layout.heading("Estimated saving by trims");
+    layout.table("lrl", &[], rows.map(|(name, cost, remark)| vec![name.to_owned(), amount(cost, spend), remark]));
+}
+
+fn show_spend(layout: &mut Layout, models: &[ModelSpend]) {
     let row = |ModelSpend { model, requests, tokens, usd }: &ModelSpend| {
         let counts = [tokens.input, tokens.cache_write_5m + tokens.cache_write_1h, tokens.cache_read, tokens.output];
         let price = usd.map_or("no price".to_owned(), dollars);
@@ -190,24 +212,23 @@ fn show_spend(page: &mut Page, models: &[ModelSpend]) {
             .chain([price])
             .collect()
     };
-    page.gap();
+    layout.gap();
     let header = ["tokens", "requests", "input", "cache write", "cache read", "output", "estimate"];
-    page.table("lrrrrrr", &header, models.iter().map(row));
+    layout.table("lrrrrrr", &header, models.iter().map(row));
 }
 
-fn show_method(page: &mut Page, models: &[ModelSpend], prices: &Prices, rates: &Rates) {
-    page.note(&format!(
+fn show_method(layout: &mut Layout, models: &[ModelSpend], prices: &Prices, rates: &Rates) {
+    layout.note(&format!(
         "A token kept out counts once at the cache-write rate, then at the cache-read rate for each later request up \
-         to a compaction. Estimates are at {} and the list prices of {}{}.",
+         to a compaction, or as written again where the cache had expired. Estimates are at {} and {}.",
         sources::describe_ratio(rates),
-        prices.date,
-        if prices.has_own { ", with your own over them" } else { "" },
+        prices.describe(),
     ));
     for unpriced in models.iter().filter(|model| model.usd.is_none()) {
-        page.paragraph(&format!(
+        layout.paragraph(&format!(
             "No price is known for {}. Add one in {}.",
             unpriced.model,
-            page::path(&Prices::path())
+            terminal::path(&Prices::path())
         ));
     }
 }

@@ -6,16 +6,16 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use serde_json::json;
 
-use crate::call::silence_panics;
-use crate::ledger::rates::Rates;
+use crate::ledger::Rates;
 use crate::report::bill::{Bill, Cost};
 use crate::report::figures::{count, grouped, percent, short};
-use crate::report::page::{self, Page};
 use crate::report::prices::Prices;
 use crate::report::replay::{Replay, Tally};
 use crate::report::sources::{self, Scope};
 use crate::report::used::Survival;
-use crate::store::settings::Settings;
+use crate::report::{Layout, terminal};
+use crate::store::Settings;
+use crate::sys::silence_panics;
 
 const RECOGNISER_ROWS: usize = 15;
 const COMMAND_ROWS: usize = 8;
@@ -44,16 +44,16 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     Settings::load()?;
     let prices = Prices::load()?;
     silence_panics();
-    let mut replay = Replay::default();
+    let mut replay = Replay::naming_owners();
     let scan = scope.scan(|transcript, place, event| replay.visit(transcript, place, event));
 
     let rates = Rates { own_chars_per_token: scan.requests.chars_per_token(), ..Rates::default() };
     let (bill, tokens) = (Bill::new(&scan.requests, &prices), |chars: i64| chars as f64 / rates.chars_per_token());
-    let saved = replay.savings.iter().map(|(place, chars)| bill.carrying(tokens(*chars), *place));
+    let saved = replay.savings.iter().map(|saving| bill.carrying(tokens(saving.chars), saving.place));
     let (saved, spend) = (saved.fold(Cost::ZERO, Cost::plus), bill.total());
     let (recognisers, commands) = (largest_first(&replay.by_recogniser), largest_first(&replay.unrecognised));
     if args.json {
-        return page::print_json(&json!({
+        return terminal::print_json(&json!({
             "days": scope.days, "project": scope.project,
             "calls": replay.all.calls, "chars_before": replay.all.chars_before, "chars_after": replay.all.chars_after,
             "by_recogniser": recognisers, "unrecognised": commands, "strings": replay.survival,
@@ -62,18 +62,18 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         }));
     }
 
-    let mut page = Page::new();
-    page.heading(&format!("What bash-diet would have saved: {}", scope.describe()));
-    page.gap();
+    let mut layout = Layout::new();
+    layout.heading(&format!("What bash-diet would have saved: {}", scope.describe()));
+    layout.gap();
     if replay.all.calls == 0 {
         let wider = if everywhere { "365 all" } else { "90 all" };
-        let folder = page::path(&sources::folder());
-        page.paragraph(&format!("No shell calls found in {folder}. `bash-diet discover {wider}` looks further."));
-        sources::note_counts(&mut page, &scan.counts);
-        return page.print();
+        let folder = terminal::path(&sources::folder());
+        layout.paragraph(&format!("No shell calls found in {folder}. `bash-diet discover {wider}` looks further."));
+        sources::note_counts(&mut layout, &scan.counts);
+        return layout.print();
     }
     let (all, (share, of)) = (replay.all, saved.share_of(spend));
-    page.paragraph(&format!(
+    layout.paragraph(&format!(
         "The model read {} characters from {}. We would have saved {} of them ({}): an estimated {} tokens, \
          or {share} of {of}, before any return trip.",
         short(all.chars_before),
@@ -82,14 +82,14 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         percent(all.saved() as f64, all.chars_before as f64),
         short(tokens(all.saved()) as i64),
     ));
-    page.gap();
-    page.paragraph(&describe(replay.survival));
-    table(&mut page, "By recogniser", &recognisers, RECOGNISER_ROWS);
-    table(&mut page, "Biggest commands that nothing recognises", &commands, COMMAND_ROWS);
-    page.gap();
-    page.note(&format!("Estimates are at {}.", sources::describe_ratio(&rates)));
-    sources::note_counts(&mut page, &scan.counts);
-    page.print()
+    layout.gap();
+    layout.paragraph(&describe(&replay.survival));
+    table(&mut layout, "By recogniser", &recognisers, RECOGNISER_ROWS);
+    table(&mut layout, "Biggest commands that nothing recognises", &commands, COMMAND_ROWS);
+    layout.gap();
+    layout.note(&format!("Estimates are at {}.", sources::describe_ratio(&rates)));
+    sources::note_counts(&mut layout, &scan.counts);
+    layout.print()
 }
 
 fn largest_first(tallies: &BTreeMap<String, Tally>) -> Vec<Row<'_>> {
@@ -98,7 +98,7 @@ fn largest_first(tallies: &BTreeMap<String, Tally>) -> Vec<Row<'_>> {
     rows
 }
 
-fn describe(Survival { used, used_from_changed: changed, lost }: Survival) -> String {
+fn describe(&Survival { used, used_from_changed: changed, lost, .. }: &Survival) -> String {
     if used == 0 {
         return "The agent went on to use no new name, path or number from that output.".to_owned();
     }
@@ -111,7 +111,7 @@ fn describe(Survival { used, used_from_changed: changed, lost }: Survival) -> St
     }
 }
 
-fn table(page: &mut Page, title: &str, rows: &[Row], most: usize) {
+fn table(layout: &mut Layout, title: &str, rows: &[Row], most: usize) {
     if rows.is_empty() {
         return;
     }
@@ -122,8 +122,8 @@ fn table(page: &mut Page, title: &str, rows: &[Row], most: usize) {
     let (shown, rest) = rows.split_at(most.min(rows.len()));
     let others = rest.iter().map(|row| row.tally).reduce(Tally::plus);
     let others = others.map(|tally| cells(&format!("({} more)", rest.len()), tally));
-    page.heading(title);
-    page.table(
+    layout.heading(title);
+    layout.table(
         "lrrrr",
         &["", "calls", "read", "saved", ""],
         shown.iter().map(|row| cells(row.name, row.tally)).chain(others),

@@ -2,23 +2,22 @@
 
 use std::io::{self, Write};
 
-use crate::call::Call;
-use crate::recording::{Recording, Stream};
+use crate::call::{Call, Ending, Recording, Stream, finish};
 use crate::report::figures::grouped;
-use crate::report::page::printable;
-use crate::rules::{self, State};
+use crate::report::printable;
+use crate::store::rules::{self, State};
 
 const SAMPLE_CHARS: usize = 60;
 
 pub fn run(call: &Call, status: i32, output: &[u8]) -> io::Result<()> {
     let mut out = io::stdout().lock();
-    for source in rules::sources(&call.project) {
+    for source in rules::sources(&call.context.cwd) {
         if matches!(source.state, State::Untrusted | State::Changed) {
             writeln!(out, "Not trusted, so off: {}", printable(&source.path.to_string_lossy()))?;
         }
         source.mistakes().iter().try_for_each(|mistake| writeln!(out, "Mistake: {}", printable(mistake)))?;
     }
-    if let Some(reason) = call.reason_for_raw() {
+    if let Some(reason) = call.reason_for_raw {
         return writeln!(out, "The output stays raw: {reason}.");
     }
 
@@ -39,8 +38,7 @@ pub fn run(call: &Call, status: i32, output: &[u8]) -> io::Result<()> {
     for claim in claims {
         let range =
             if claim.first == claim.last { claim.first.to_string() } else { format!("{}-{}", claim.first, claim.last) };
-        let fate =
-            if claim.owner.is_empty() { claim.fate.to_owned() } else { format!("{}: {}", claim.owner, claim.fate) };
+        let fate = claim.owner.map_or(claim.fate.to_owned(), |owner| format!("{owner}: {}", claim.fate));
         let first = String::from_utf8_lossy(lines.get(claim.first as usize - 1).copied().unwrap_or_default());
         let sample: String = first.trim_end().chars().take(SAMPLE_CHARS).collect();
         writeln!(out, "{range:>11}  {}\n{:13}| {}", printable(&fate), "", printable(&sample))?;
@@ -49,9 +47,9 @@ pub fn run(call: &Call, status: i32, output: &[u8]) -> io::Result<()> {
     let mut recording = Recording::new(call);
     recording.push(Stream::Out, output)?;
     let size = grouped(output.len() as u64);
-    match call.finish(&mut recording, status, None) {
+    match finish(call, Ending::Recorded(&mut recording, status, None)) {
         Some(result) => {
-            let (after, by) = (grouped(result.text.len() as u64), printable(&result.recogniser));
+            let (after, by) = (grouped(result.text.len() as u64), printable(&result.credit.to_string()));
             write!(out, "The result, by {by}, has {after} bytes for {size}:\n{}", result.text)
         }
         None => writeln!(

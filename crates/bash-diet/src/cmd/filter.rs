@@ -1,13 +1,13 @@
 //! `filter`: stdin to stdout, as the result would be for Claude Code.
 
 use std::ffi::OsString;
-use std::io::{self, BufReader, BufWriter, Read, Write};
+use std::io::{self, BufWriter, Write};
+use std::mem::replace;
 use std::path::PathBuf;
 
-use crate::agents::Agent;
-use crate::call::{self, Call, Way};
-use crate::masking;
-use crate::recording::{CHUNK, Recording};
+use crate::agents::claude;
+use crate::call::{CHUNK, Call, Context, Ending, Purpose, Recording, Stream, finish, masking};
+use crate::sys::silence_panics;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -26,35 +26,25 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    call::silence_panics();
+    silence_panics();
     let cwd = args.cwd.or_else(|| std::env::current_dir().ok()).unwrap_or_default();
     let line = args.command.to_string_lossy();
-    let call = call::shielded(|| Call::new(condense::Command::parse(&line), Agent::Claude, Way::Filter, cwd, None));
-    let mut input = BufReader::with_capacity(CHUNK, masking::reader(call.as_ref(), io::stdin().lock()));
-    if let Some(call) = call.as_ref().filter(|_| args.explain) {
-        let mut whole = Vec::new();
-        input.read_to_end(&mut whole)?;
-        return Ok(super::explain::run(call, args.exit, &whole)?);
+    let call =
+        Call::new(Context::load(&claude::PROFILE, Purpose::Replay, &cwd, None), || condense::Command::parse(&line));
+    let mut chunks = masking::chunks(&call, io::stdin().lock());
+    if args.explain {
+        return Ok(super::explain::run(&call, args.exit, &chunks.collect::<io::Result<Vec<_>>>()?.concat())?);
     }
-    let mut output = BufWriter::with_capacity(CHUNK, io::stdout().lock());
-
-    if let Some(call) = call.filter(|call| !call.stays_raw()) {
-        let mut recording = Recording::new(&call);
-        let whole = recording.push_all(&mut input)?;
-        match whole.then(|| call.finish(&mut recording, args.exit, None)).flatten() {
-            Some(result) => output.write_all(result.text.as_bytes())?,
-            None => {
-                let mut written = Ok(());
-                recording.replay(|piece| {
-                    if written.is_ok() {
-                        written = output.write_all(piece.bytes);
-                    }
-                })?;
-                written?;
-            }
-        }
+    let (mut output, mut recording) = (BufWriter::with_capacity(CHUNK, io::stdout().lock()), Recording::new(&call));
+    let mut is_recorded = |chunk: &Vec<u8>| !call.stays_raw() && recording.push(Stream::Out, chunk).is_ok();
+    let unrecorded = chunks.find(|chunk| !chunk.as_ref().is_ok_and(&mut is_recorded));
+    let mut written = Ok(());
+    match unrecorded.is_none().then(|| finish(&call, Ending::Recorded(&mut recording, args.exit, None))).flatten() {
+        Some(result) => written = output.write_all(result.text.as_bytes()),
+        None => recording
+            .replay(|piece| written = replace(&mut written, Ok(())).and_then(|()| output.write_all(piece.bytes)))?,
     }
-    // Whatever was not recorded passes as it is.
-    io::copy(&mut input, &mut output)?;
+    written?;
+    unrecorded.into_iter().chain(chunks).try_for_each(|chunk| output.write_all(&chunk?))?;
     Ok(output.flush()?)
 }

@@ -4,14 +4,19 @@ use std::io::{self, Write};
 
 use anyhow::{bail, ensure};
 
-use crate::agents::caller;
 use crate::report::figures::count;
-use crate::report::page::printable;
-use crate::rules::trust::Trusted;
-use crate::rules::{self, Source, State};
+use crate::report::printable;
+use crate::setup::caller;
 use crate::store::notices;
+use crate::store::rules::trust::Trusted;
+use crate::store::rules::{self, Source, State};
 
 const SCHEMA: &str = include_str!("../../schema/filters.schema.json");
+
+const SAMPLE: &str = r#"  { "filters": { "deploy": {
+      "match_command": "^\\./deploy\\.sh\\b",
+      "strip_lines_matching": ["^Uploading "],
+      "max_lines": 40 } } }"#;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -41,7 +46,8 @@ pub fn list(args: &Args) -> anyhow::Result<()> {
         write_mistakes(source, &mut out)?;
         writeln!(out)?;
     }
-    writeln!(out, "Built-in recognisers:")?;
+    writeln!(out, "A sample rule, for either file:\n{SAMPLE}\n")?;
+    writeln!(out, "Built-in recognisers, each of which knows the output of some tools:")?;
     let width = condense::recognisers().map(|(name, _)| name.len()).max().unwrap_or(0);
     Ok(condense::recognisers().try_for_each(|(name, reads)| writeln!(out, "  {name:<width$}  {reads}"))?)
 }

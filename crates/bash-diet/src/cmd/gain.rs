@@ -13,16 +13,15 @@ use jiff::{Timestamp, ToSpan};
 use serde::Serialize;
 use serde_json::json;
 
-use crate::ledger::backoff::{self, Pause};
-use crate::ledger::book::{KEEP_DAYS, Writer};
-use crate::ledger::entry::{Entry, Event, Via};
-use crate::ledger::rates::Rates;
-use crate::ledger::totals::Totals;
-use crate::ledger::{catch_up, project};
+use crate::ledger::backoff::{self, BackedOff};
+use crate::ledger::book::KEEP_DAYS;
+use crate::ledger::{Entry, Event, Rates, Totals, Via, Writer};
+use crate::report::bill::PROSE_FACTOR;
 use crate::report::figures::{count, grouped, percent, short};
-use crate::report::page::{self, Page};
 use crate::report::summary::{Folds, Summary};
-use crate::report::{chart, sources};
+use crate::report::trim::session::TrimTotals;
+use crate::report::{Layout, catch_up, chart, sources, terminal};
+use crate::sys::project;
 
 const TOP_ROWS: usize = 6;
 const CHART_DAYS: usize = 30;
@@ -65,73 +64,69 @@ struct Row {
     figures: Figures,
 }
 
-#[derive(Serialize)]
-struct BackedOff {
-    project: PathBuf,
-    recogniser: String,
-    #[serde(flatten)]
-    pause: Pause,
-}
-
 struct Gain {
     project: Option<PathBuf>,
     summary: Summary,
     rates: Rates,
     backed_off: Vec<BackedOff>,
+    trims: TrimTotals,
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
     catch_up::run(Duration::MAX);
     let project = matches!(args.form, Some(Form::Project)).then(project::current);
-    let pauses =
-        backoff::all().into_iter().map(|((project, recogniser), pause)| BackedOff { project, recogniser, pause });
-    let backed_off = pauses.filter(|pause| project.as_ref().is_none_or(|project| pause.project == *project)).collect();
+    let mut backed_off = backoff::all();
+    backed_off.retain(|pause| project.as_ref().is_none_or(|project| pause.project == *project));
     if let Some(Form::Reset { recogniser }) = &args.form {
         return reset(backed_off, recogniser.as_deref(), args.json);
     }
     let summary = Summary::read(project.as_deref())?;
-    let rates = if summary.all.is_empty() { Rates::stored() } else { sources::rates() };
-    let gain = Gain { project, summary, rates, backed_off };
+    let trims = TrimTotals::read(project.as_deref());
+    let rates = if summary.all.is_empty() && trims.sessions == 0 { Rates::stored() } else { sources::rates() };
+    let gain = Gain { project, summary, rates, backed_off, trims };
     if args.json {
-        return page::print_json(&gain.to_json());
+        return terminal::print_json(&gain.to_json());
     }
 
-    let mut page = Page::new();
+    let mut layout = Layout::new();
     match args.form {
-        _ if gain.summary.all.is_empty() => page.paragraph(&format!(
+        _ if gain.summary.all.is_empty() => layout.paragraph(&format!(
             "Nothing has been condensed{} in the last {KEEP_DAYS} days. `bash-diet doctor` checks the set-up, and \
              `bash-diet discover` shows what past sessions would have saved.",
-            gain.project.as_deref().map(|root| format!(" in {}", page::path(root))).unwrap_or_default(),
+            gain.project.as_deref().map(|root| format!(" in {}", terminal::path(root))).unwrap_or_default(),
         )),
-        Some(Form::Daily) => gain.table(&mut page, "Characters saved by day", gain.rows(&gain.summary.by_day)),
-        Some(Form::Graph) => gain.graph(&mut page),
-        Some(Form::History) => history(&mut page, &gain.summary.latest),
-        _ => gain.overview(&mut page),
+        Some(Form::Daily) => gain.table(&mut layout, "Characters saved by day", gain.rows(&gain.summary.by_day)),
+        Some(Form::Graph) => gain.graph(&mut layout),
+        Some(Form::History) => history(&mut layout, &gain.summary.latest),
+        _ => gain.overview(&mut layout),
+    }
+    if matches!(args.form, None | Some(Form::Project)) && gain.trims.sessions > 0 {
+        gain.show_trims(&mut layout);
     }
     if gain.summary.skipped_lines > 0 {
-        page.note(&format!("Skipped {} in the ledger.", count(gain.summary.skipped_lines, "torn or unknown line")));
+        layout.note(&format!("Skipped {} in the ledger.", count(gain.summary.skipped_lines, "torn or unknown line")));
     }
-    page.print()
+    layout.print()
 }
 
 fn reset(mut backed_off: Vec<BackedOff>, name: Option<&str>, json: bool) -> anyhow::Result<()> {
-    backed_off.retain(|pause| name.is_none_or(|name| pause.recogniser.eq_ignore_ascii_case(name)));
+    backed_off.retain(|pause| name.is_none_or(|name| pause.recogniser.to_string().eq_ignore_ascii_case(name)));
     ensure!(
         name.is_none() || !backed_off.is_empty(),
         "{} has not backed off; see `bash-diet gain`",
         name.unwrap_or_default()
     );
-    let mut page = Page::new();
+    let mut layout = Layout::new();
     for BackedOff { project, recogniser, .. } in &backed_off {
         Writer::open()
             .and_then(|writer| backoff::lift(project, recogniser, &writer))
             .context("cannot write the ledger")?;
-        page.paragraph(&format!("{recogniser} condenses again in {}.", page::path(project)));
+        layout.paragraph(&format!("{recogniser} condenses again in {}.", terminal::path(project)));
     }
     if backed_off.is_empty() {
-        page.paragraph("No recogniser has backed off.");
+        layout.paragraph("No recogniser has backed off.");
     }
-    if json { page::print_json(&json!({ "reset": backed_off })) } else { page.print() }
+    if json { terminal::print_json(&json!({ "reset": backed_off })) } else { layout.print() }
 }
 
 impl Gain {
@@ -163,36 +158,38 @@ impl Gain {
             "by_command": self.ranked(&summary.by_command), "by_project": self.ranked(&summary.by_project),
             "by_day": self.rows(&summary.by_day), "history": summary.latest, "skipped_lines": summary.skipped_lines,
         });
+        report["trims"] = json!(self.trims);
+        report["trims"]["chars_net"] = self.trims.net(self.rates.turn_chars()).into();
         json!(all).as_object().into_iter().flatten().for_each(|(key, value)| report[key] = value.clone());
         report
     }
 
-    fn overview(&self, page: &mut Page) {
+    fn overview(&self, layout: &mut Layout) {
         let Summary { all, rescued, by_family, by_command, by_project, folds, .. } = &self.summary;
-        let place = self.project.as_deref().map_or("all projects".to_owned(), page::path);
-        page.heading(&format!("Characters saved: {place}, last {KEEP_DAYS} days"));
-        page.gap();
-        self.account(page, all);
+        let place = self.project.as_deref().map_or("all projects".to_owned(), terminal::path);
+        layout.heading(&format!("Characters saved: {place}, last {KEEP_DAYS} days"));
+        layout.gap();
+        self.account(layout, all);
         if rescued.results > 0 {
-            page.gap();
-            page.paragraph(&format!(
+            layout.gap();
+            layout.paragraph(&format!(
                 "That includes {} whose end the client would have lost ({} characters in full, {} as we delivered).",
                 count(rescued.results, "failure"),
                 short(rescued.chars_raw),
                 short(rescued.chars_after),
             ));
         }
-        self.table(page, "By family", ends(self.ranked(by_family)));
-        self.table(page, "By command", ends(self.ranked(by_command)));
+        self.table(layout, "By family", ends(self.ranked(by_family)));
+        self.table(layout, "By command", ends(self.ranked(by_command)));
         if by_project.len() > 1 {
-            let shortened = |row: Row| Row { name: page::path(Path::new(&row.name)), ..row };
-            self.table(page, "By project", ends(self.ranked(by_project)).into_iter().map(shortened).collect());
+            let shortened = |row: Row| Row { name: terminal::path(Path::new(&row.name)), ..row };
+            self.table(layout, "By project", ends(self.ranked(by_project)).into_iter().map(shortened).collect());
         }
-        show_folds(page, folds);
-        show_backed_off(page, &self.backed_off);
-        page.gap();
+        show_folds(layout, folds);
+        show_backed_off(layout, &self.backed_off);
+        layout.gap();
         let turn = if self.rates.own_turn_chars.is_some() { "from your transcripts" } else { "a default" };
-        page.note(&format!(
+        layout.note(&format!(
             "Only condensed calls are counted. A return trip is a call that opens a result's log or repeats its command raw. Its turn counts as {} \
              characters ({turn}). Tokens are an estimate, at {}.",
             grouped(self.rates.turn_chars()),
@@ -200,7 +197,7 @@ impl Gain {
         ));
     }
 
-    fn account(&self, page: &mut Page, all: &Totals) {
+    fn account(&self, layout: &mut Layout, all: &Totals) {
         let (saved, net) = (all.saved(), all.net(self.rates.turn_chars()));
         let share = |chars: i64| percent(chars as f64, all.chars_before as f64);
         let turns = i128::from(all.return_trips) * i128::from(self.rates.turn_chars());
@@ -212,27 +209,49 @@ impl Gain {
             ("Their extra turns", grouped(-turns), String::new()),
             ("Net saving", grouped(net), format!("{}, about {} tokens", share(net), short(self.tokens(net)))),
         ];
-        page.table("lrl", &[], rows.map(|(name, chars, remark)| vec![name.to_owned(), chars, remark]));
+        layout.table("lrl", &[], rows.map(|(name, chars, remark)| vec![name.to_owned(), chars, remark]));
     }
 
-    fn table(&self, page: &mut Page, title: &str, rows: Vec<Row>) {
+    fn show_trims(&self, layout: &mut Layout) {
+        let (trims, turn_chars) = (&self.trims, self.rates.turn_chars());
+        let net = trims.net(turn_chars);
+        let rows = [
+            (
+                "Tools deferred",
+                grouped(trims.chars_tools),
+                format!("once for each of {}", count(trims.sessions, "session")),
+            ),
+            ("Skills' entries cut", grouped(trims.chars_skills), String::new()),
+            ("Tools loaded after all", grouped(-i128::from(trims.chars_loaded)), count(trims.loads, "load")),
+            ("Their extra turns", grouped(-i128::from(trims.loads * turn_chars)), String::new()),
+            (
+                "Net saving",
+                grouped(net),
+                format!("about {} tokens", short((self.tokens(net) as f64 / PROSE_FACTOR) as i64)),
+            ),
+        ];
+        layout.heading("Characters trimmed from the prompt, apart from shell output");
+        layout.table("lrl", &[], rows.map(|(name, chars, remark)| vec![name.to_owned(), chars, remark]));
+    }
+
+    fn table(&self, layout: &mut Layout, title: &str, rows: Vec<Row>) {
         let cells = |Row { name, figures: Figures { totals, chars_saved, chars_net } }| {
             let (results, before, trips) =
                 (grouped(totals.results), grouped(totals.chars_before), grouped(totals.return_trips));
             vec![name, results, before, grouped(chars_saved), trips, grouped(chars_net)]
         };
-        page.heading(title);
-        page.table("lrrrrr", &["", "calls", "before", "saved", "trips", "net"], rows.into_iter().map(cells));
+        layout.heading(title);
+        layout.table("lrrrrr", &["", "calls", "before", "saved", "trips", "net"], rows.into_iter().map(cells));
     }
 
-    fn graph(&self, page: &mut Page) {
+    fn graph(&self, layout: &mut Layout) {
         let net = |day| self.summary.by_day.get(&day).map_or(0, |totals| totals.net(self.rates.turn_chars()));
         let mut days: Vec<_> =
             local(Timestamp::now()).date().series(-1.days()).take(CHART_DAYS).map(|day| (day, net(day))).collect();
         days.reverse();
-        page.heading(&format!("Net characters saved, last {CHART_DAYS} days"));
-        page.gap();
-        chart::columns(&days).iter().for_each(|line| page.labelled("", line));
+        layout.heading(&format!("Net characters saved, last {CHART_DAYS} days"));
+        layout.gap();
+        chart::columns(&days).iter().for_each(|line| layout.labelled("", line));
     }
 }
 
@@ -243,7 +262,7 @@ fn ends(rows: Vec<Row>) -> Vec<Row> {
     rows.into_iter().enumerate().filter(is_shown).map(|(_, row)| row).collect()
 }
 
-fn show_folds(page: &mut Page, folds: &[Folds]) {
+fn show_folds(layout: &mut Layout, folds: &[Folds]) {
     if folds.is_empty() {
         return;
     }
@@ -262,30 +281,31 @@ fn show_folds(page: &mut Page, folds: &[Folds]) {
             grouped(folds.chars_saved / folds.results as i64),
         ]
     };
-    page.heading("Folds by raw size, for choosing fold_at");
-    page.table("lrrrr", &["", "folds", "gone back to", "rate", "saved each"], folds.iter().map(cells));
+    layout.heading("Folds by raw size, for choosing fold_at");
+    layout.table("lrrrr", &["", "folds", "gone back to", "rate", "saved each"], folds.iter().map(cells));
 }
 
-fn show_backed_off(page: &mut Page, backed_off: &[BackedOff]) {
+fn show_backed_off(layout: &mut Layout, backed_off: &[BackedOff]) {
     if backed_off.is_empty() {
         return;
     }
-    page.heading("Backed off");
+    layout.heading("Backed off");
     for BackedOff { project, recogniser, pause } in backed_off {
-        let does = if recogniser == condense::FOLD { "cuts only what the client would" } else { "only regroups" };
-        page.paragraph(&format!(
+        let does =
+            if *recogniser == condense::Credit::Fold { "cuts only what the client would" } else { "only regroups" };
+        layout.paragraph(&format!(
             "{recogniser} {does} in {} until {}: the agent went back to {} of its last {}, for a net of {}.",
-            page::path(project),
+            terminal::path(project),
             local(pause.until).date(),
             pause.revisited,
             count(pause.results, "result"),
             grouped(pause.net_chars),
         ));
     }
-    page.paragraph("`bash-diet gain reset` tries again now.");
+    layout.paragraph("`bash-diet gain reset` tries again now.");
 }
 
-fn history(page: &mut Page, entries: &[Entry]) {
+fn history(layout: &mut Layout, entries: &[Entry]) {
     let cells = |entry: &Entry| {
         let (what, before, after) = match entry.event {
             Event::Result(outcome) if outcome.status == 0 => (String::new(), outcome.before, outcome.after),
@@ -299,10 +319,11 @@ fn history(page: &mut Page, entries: &[Entry]) {
             }
         };
         let time = local(entry.origin.time).strftime("%m-%d %H:%M").to_string();
-        vec![time, entry.command.clone(), entry.recogniser.clone(), what, grouped(before), grouped(after)]
+        let log = entry.log.clone().unwrap_or_default();
+        vec![time, entry.command.clone(), entry.recogniser.to_string(), what, grouped(before), grouped(after), log]
     };
-    page.heading("Latest results and return trips, in characters");
-    page.table("rlllrr", &["", "command", "recogniser", "", "before", "after"], entries.iter().map(cells));
+    layout.heading("Latest results and return trips, in characters");
+    layout.table("rlllrrl", &["", "command", "recogniser", "", "before", "after", "log"], entries.iter().map(cells));
 }
 
 fn local(time: Timestamp) -> DateTime {

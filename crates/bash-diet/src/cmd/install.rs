@@ -2,42 +2,50 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use clap::ValueEnum;
 
-use crate::agents::Agent;
-use crate::preamble;
-use crate::store::installed::{self, Installed};
-use crate::store::{home, logs};
+use crate::agents::claude;
+use crate::capture::preamble;
+use crate::setup::{self, Setup};
+use crate::store::{Installed, installed, logs};
+use crate::sys::home;
 
-pub fn install(agent: Agent) -> anyhow::Result<()> {
-    let mut installed = Installed::load()?;
-    let outcome = install_shared(&mut installed).and_then(|()| agent.install(&mut installed));
+pub fn install(setup: &Setup) -> anyhow::Result<()> {
+    let mut installed = setup::installed()?;
+    let outcome = install_shared(&mut installed).and_then(|()| (setup.install)(&mut installed));
     if outcome.is_ok() {
-        installed.agents.entry(agent.name().to_owned()).or_default();
+        installed.agents.entry(setup.agent.name.to_owned()).or_default();
+        setup::rosetta_warning().inspect(|(what, fix)| println!("Warning: {what}. To fix that, {fix}."));
         link_onto_path();
+        if setup.agent.is(&claude::PROFILE) {
+            setup::mention_other_agents(&installed);
+        }
     } else if installed.agents.is_empty() {
         let _ = remove_shared();
     }
     outcome.and(installed.tidy())
 }
 
-pub fn uninstall(only: Option<Agent>) -> anyhow::Result<()> {
-    let mut installed = Installed::load()?;
-    let was_installed = only.map_or(!installed.agents.is_empty(), |agent| installed.agents.contains_key(agent.name()));
-    let agents = Agent::value_variants().iter().filter(|agent| only.is_none_or(|only| only == **agent));
-    let outcome = agents.into_iter().try_for_each(|agent| {
-        agent.uninstall(&mut installed)?;
-        installed.agents.remove(agent.name());
+pub fn uninstall(only: Option<&Setup>) -> anyhow::Result<()> {
+    let mut installed = setup::installed()?;
+    let was_installed =
+        only.map_or(!installed.agents.is_empty(), |setup| installed.agents.contains_key(setup.agent.name));
+    let agents = setup::ALL.iter().filter(|setup| only.is_none_or(|only| only.agent.is(setup.agent)));
+    let outcome = agents.into_iter().try_for_each(|setup| {
+        (setup.uninstall)(&mut installed)?;
+        installed.agents.remove(setup.agent.name);
         anyhow::Ok(())
     });
     let none_is_left = installed.agents.is_empty();
     if none_is_left && remove_shared()? {
         println!("Removed {} and the preambles", home::binary().display());
     } else if !was_installed {
-        println!("bash-diet is not installed{}.", only.map_or(String::new(), |agent| format!(" for {}", agent.name())));
+        println!(
+            "bash-diet is not installed{}.",
+            only.map_or(String::new(), |setup| format!(" for {}", setup.agent.name))
+        );
     }
     outcome.and(installed.tidy())?;
     if was_installed && home::dir().exists() {
@@ -77,13 +85,25 @@ fn link() -> PathBuf {
     home::user().join(".local/bin/bash-diet")
 }
 
-/// For the user's sake only. It needs `~/.local/bin` to exist, and never replaces anything.
+/// Agents do not need this. It links only where `~/.local/bin` exists, and never replaces anything.
 fn link_onto_path() {
     let path = std::env::var_os("PATH").unwrap_or_default();
-    let is_on_path = || std::env::split_paths(&path).any(|folder| folder.join("bash-diet").exists());
+    let lasting = || std::env::split_paths(&path).filter(|folder| !is_passing(folder));
+    let is_on_path = || lasting().any(|folder| folder.join("bash-diet").exists());
     if !is_on_path() && std::os::unix::fs::symlink(home::binary(), link()).is_ok() {
         println!("Linked {}", link().display());
     }
-    let name = if is_on_path() { "bash-diet".to_owned() } else { preamble::quote(&home::binary()) };
-    println!("Check it with: {name} doctor");
+    if is_on_path() {
+        return println!("Check it with: bash-diet doctor");
+    }
+    let folder = preamble::quote(home::binary().parent().unwrap_or(Path::new("/")));
+    let is_zsh = std::env::var_os("SHELL").is_some_and(|shell| Path::new(&shell).ends_with("zsh"));
+    let start_up = if is_zsh { "~/.zshrc" } else { "~/.bashrc" };
+    println!("To type `bash-diet` in a terminal, add this line to {start_up}:\n\n  export PATH={folder}:\"$PATH\"\n");
+    println!("Check it with: {} doctor", preamble::quote(&home::binary()));
+}
+
+/// Whether a folder is on PATH only for this run, as with npx and uvx.
+fn is_passing(folder: &Path) -> bool {
+    folder.ends_with("node_modules/.bin") || folder.ancestors().any(|above| above.join("CACHEDIR.TAG").exists())
 }

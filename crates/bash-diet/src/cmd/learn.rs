@@ -5,12 +5,11 @@ use std::cmp::Reverse;
 use serde::Serialize;
 use serde_json::json;
 
-use crate::ledger::project;
 use crate::report::corrections::{Correction, Corrections};
 use crate::report::figures::count;
-use crate::report::page::{self, Page};
-use crate::report::rules_file;
 use crate::report::sources::{self, Scope};
+use crate::report::{Layout, corrections_file, terminal};
+use crate::sys::project;
 
 /// Every session pays for the file, so only the most frequent go in.
 const MOST: usize = 30;
@@ -40,25 +39,26 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         corrections.found.into_iter().map(|(correction, times)| Seen { correction, times }).collect();
     seen.sort_by_key(|seen| Reverse(seen.times));
     let (root, most_seen) = (project::current(), seen.iter().take(MOST));
-    let added = write.then(|| rules_file::merge(&root, most_seen.clone().map(|seen| &seen.correction))).transpose()?;
+    let added =
+        write.then(|| corrections_file::merge(&root, most_seen.clone().map(|seen| &seen.correction))).transpose()?;
     if args.json {
-        return page::print_json(&json!({
+        return terminal::print_json(&json!({
             "days": scope.days, "project": root, "corrections": seen, "withheld": corrections.withheld,
             "written": added, "transcripts": counts,
         }));
     }
 
-    let mut page = Page::new();
-    page.heading(&format!("Corrected commands: {}", scope.describe()));
+    let mut layout = Layout::new();
+    layout.heading(&format!("Corrected commands: {}", scope.describe()));
     for Seen { correction, times } in most_seen {
-        page.gap();
-        page.note(&format!("{}, {}", correction.mistake.describe(), count(*times, "time")));
-        page.labelled("  failed  ", &correction.failed);
-        page.labelled("  worked  ", &correction.worked);
+        layout.gap();
+        layout.note(&format!("{}, {}", correction.mistake.describe(), count(*times, "time")));
+        layout.labelled("  failed  ", &correction.failed);
+        layout.labelled("  worked  ", &correction.worked);
     }
-    page.gap();
-    let file = rules_file::path("".as_ref()).display().to_string();
-    page.paragraph(&match added {
+    layout.gap();
+    let file = corrections_file::path("".as_ref()).display().to_string();
+    layout.paragraph(&match added {
         _ if counts.files == 0 => "Claude Code has no transcripts here from that time. Try more days.".to_owned(),
         _ if seen.is_empty() => "None found: no mistyped command was followed by a similar one that worked.".to_owned(),
         Some(0) => format!("{file} has them all already."),
@@ -66,11 +66,11 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         None => format!("`bash-diet learn {} write` adds them to {file}, which the model reads.", scope.days),
     });
     if seen.len() > MOST {
-        page.note(&format!("These are the {MOST} most frequent of {}; `--json` has all.", seen.len()));
+        layout.note(&format!("These are the {MOST} most frequent of {}; `--json` has all.", seen.len()));
     }
     if corrections.withheld > 0 {
-        page.note(&format!("Left out {} that may hold a credential.", count(corrections.withheld, "pair")));
+        layout.note(&format!("Left out {} that may hold a credential.", count(corrections.withheld, "pair")));
     }
-    sources::note_counts(&mut page, &counts);
-    page.print()
+    sources::note_counts(&mut layout, &counts);
+    layout.print()
 }

@@ -1,13 +1,25 @@
-//! `opened`: the mod or opencode's plugin tells of a Read or Grep that may have opened one of our logs.
+//! `opened`: an agent's plugin or hook tells of a read or a search that may have opened one of our logs.
 
 use std::io;
 use std::path::PathBuf;
 
-use crate::ledger::entry::{Origin, Via};
-use crate::ledger::{self, project, trips};
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::ledger::{self, Origin, Via, trips};
+use crate::sys::project;
 
 #[derive(clap::Args)]
 pub struct Args {
+    /// Read the call from stdin, as a hook of Copilot CLI or Qwen Code gets it
+    #[arg(long, exclusive = true)]
+    event: bool,
+    #[command(flatten)]
+    call: Option<ToolCall>,
+}
+
+#[derive(clap::Args)]
+struct ToolCall {
     #[arg(long, value_name = "ID")]
     session: String,
     /// The id of the tool call, which the transcripts have too
@@ -24,9 +36,43 @@ pub struct Args {
     path: String,
 }
 
+/// In Qwen Code's names, with Copilot's as aliases.
+#[derive(Deserialize)]
+struct Event {
+    #[serde(alias = "sessionId")]
+    session_id: String,
+    /// With the arguments, it stands for the call's id, which Copilot does not give.
+    timestamp: Value,
+    cwd: PathBuf,
+    #[serde(alias = "toolArgs")]
+    tool_input: Value,
+    #[serde(alias = "toolResult")]
+    tool_response: Value,
+}
+
+impl From<Event> for ToolCall {
+    fn from(event: Event) -> ToolCall {
+        let (input, response) = (&event.tool_input, &event.tool_response);
+        let paths = [&input["file_path"], &input["path"], &input["paths"], &input["paths"][0]];
+        let text = response["llmContent"].as_str().or(response["textResultForLlm"].as_str()).unwrap_or_default();
+        ToolCall {
+            call: format!("{}/{}/{input}", event.session_id, event.timestamp),
+            tool: if input["pattern"].is_null() { "Read" } else { "Grep" }.into(),
+            chars: ledger::chars(text.as_bytes()),
+            path: paths.into_iter().find_map(Value::as_str).unwrap_or_default().into(),
+            session: event.session_id,
+            project: Some(event.cwd),
+        }
+    }
+}
+
 pub fn run(args: Args) -> io::Result<()> {
-    let project = args.project.map_or_else(project::current, |root| project::of(&root));
-    let origin = Origin { time: ledger::now(), session: args.session, project };
-    let via = if args.tool == "Grep" { Via::Grep } else { Via::Read };
-    trips::record_opened(origin, &args.call, via, &args.path, args.chars)
+    let call = match args.call {
+        Some(call) => call,
+        None => serde_json::from_reader::<_, Event>(io::stdin().lock())?.into(),
+    };
+    let project = call.project.map_or_else(project::current, |root| project::of(&root));
+    let origin = Origin { time: ledger::now(), session: call.session, project };
+    let via = if call.tool == "Grep" { Via::Grep } else { Via::Read };
+    trips::record_opened(origin, &call.call, via, &call.path, call.chars)
 }

@@ -3,10 +3,10 @@
 use std::ffi::OsString;
 use std::io::IsTerminal;
 
-use crate::agents::Agent;
-use crate::call::{self, Call, Way};
-use crate::capture::relay::{self, Window};
-use crate::runtime::ExitCode;
+use crate::agents::{OTHER, Profile};
+use crate::call::{Call, Context, Purpose};
+use crate::capture::relay::{self, Program, Show, Window};
+use crate::sys::{ExitCode, silence_panics};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -22,16 +22,18 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> ExitCode {
-    call::silence_panics();
-    let agent = Agent::from_env();
+    silence_panics();
+    let agent = Profile::current();
     let window = (args.head_lines.is_some() || args.tail_lines.is_some())
         .then(|| Window::new(args.head_lines.unwrap_or(0), args.tail_lines.unwrap_or(0)));
-    let for_a_person = agent == Agent::Unknown && std::io::stdout().is_terminal();
-    if window.is_none() && (for_a_person || relay::is_inside_a_relay()) {
-        return relay::become_program(&args.words);
-    }
+    let for_a_person = agent.is(&OTHER) && std::io::stdout().is_terminal();
     let words: Vec<String> = args.words.iter().map(|word| word.to_string_lossy().into_owned()).collect();
+    let program = Program { words: args.words, saved: None };
+    if window.is_none() && (for_a_person || relay::is_inside_a_relay()) {
+        return program.take_our_place();
+    }
     let cwd = std::env::current_dir().unwrap_or_default();
-    let call = call::shielded(|| Call::new(condense::Command::from_words(&words), agent, Way::Relay, cwd, None));
-    relay::run(&args.words, call, window)
+    let call = Call::new(Context::load(agent, Purpose::Live, &cwd, None), || condense::Command::from_words(&words));
+    let show = window.map_or_else(|| Show::for_call(&call), Show::Window);
+    relay::run(program, call, show)
 }

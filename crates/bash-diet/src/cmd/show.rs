@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow};
 
-use crate::agents::Agent;
-use crate::runtime::ExitCode;
+use crate::agents::Profile;
 use crate::store::log::line_after_gap;
-use crate::store::logs::{self, LogStore};
+use crate::store::{left_out, logs};
+use crate::sys::ExitCode;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -22,6 +22,9 @@ pub struct Args {
     /// Only lines that match this regular expression, with their numbers; status 1 if there are none
     #[arg(long, value_name = "REGEX", allow_hyphen_values = true)]
     grep: Option<String>,
+    /// Only the lines that the model did not get in full, with their numbers; status 1 if there are none
+    #[arg(long)]
+    left_out: bool,
 }
 
 pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
@@ -31,14 +34,22 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
     let mut log = BufReader::new(File::open(&path).with_context(|| format!("cannot read {}", path.display()))?);
     let mut output = BufWriter::new(io::stdout().lock());
 
+    let left_out = args.left_out.then(|| left_out::read(&path).unwrap_or_default());
+    let is_left_out = |number: u64| {
+        let holds = |ranges: &Vec<RangeInclusive<u64>>| {
+            ranges.get(ranges.partition_point(|range| *range.end() < number)).is_some_and(|it| it.contains(&number))
+        };
+        left_out.as_ref().is_none_or(holds)
+    };
+    let selects = pattern.is_some() || args.left_out;
     let wanted = args.lines.clone().unwrap_or(1..=u64::MAX);
     let (mut number, mut line, mut found) = (1, Vec::new(), false);
     while number <= *wanted.end() && log.read_until(b'\n', &mut line)? > 0 {
         let next = line_after_gap(&line).unwrap_or(number + 1);
         let matches =
             |pattern: &regress::Regex| pattern.find(&String::from_utf8_lossy(line.trim_ascii_end())).is_some();
-        if next > *wanted.start() && pattern.as_ref().is_none_or(matches) {
-            if pattern.is_some() {
+        if next > *wanted.start() && is_left_out(number) && pattern.as_ref().is_none_or(matches) {
+            if selects {
                 write!(output, "{number}:")?;
             }
             output.write_all(&line)?;
@@ -48,7 +59,10 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
         line.clear();
     }
     output.flush()?;
-    Ok(if found || pattern.is_none() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    if left_out.is_some_and(|ranges| ranges.is_empty()) {
+        eprintln!("bash-diet: no line of {} is recorded as left out", path.display());
+    }
+    Ok(if found || !selects { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
 fn find(id: Option<&Path>) -> anyhow::Result<PathBuf> {
@@ -60,7 +74,7 @@ fn find(id: Option<&Path>) -> anyhow::Result<PathBuf> {
             .with_context(|| format!("there is no log {}; it may have expired", id.display())),
         None => {
             // Within a session, "last" means this project's, whatever other projects ran meanwhile.
-            let own = LogStore::new(Agent::from_env()).preferred_folder();
+            let own = logs::preferred_folder(Profile::current());
             let paths: Vec<PathBuf> = paths.collect();
             let last = paths.iter().find(|path| path.parent() == own.as_deref()).or(paths.first());
             last.cloned().context("there are no logs yet")

@@ -6,15 +6,29 @@ use rustix::event::{PollFd, PollFlags, Timespec};
 use serde::Deserialize;
 
 use crate::ledger::session;
+use crate::report::status;
+use crate::store::Settings;
 
 /// A caller that leaves stdin open and sends nothing must not hang us.
 const INPUT_WAIT: Timespec = Timespec { tv_sec: 0, tv_nsec: 200_000_000 };
 
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  bash-diet statusline       print the saving, once something has been condensed
+  bash-diet statusline off   hide the entry below Claude Code's prompt")]
 pub struct Args {
+    /// Show or hide the entry below Claude Code's prompt, instead of printing
+    #[arg(ignore_case = true)]
+    entry: Option<Switch>,
     /// [default: the one in Claude Code's JSON on stdin, else this one, else the project's latest]
     #[arg(long, value_name = "ID")]
     session: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Switch {
+    On,
+    Off,
 }
 
 #[derive(Deserialize)]
@@ -22,9 +36,22 @@ struct StatusInput {
     session_id: String,
 }
 
-pub fn run(args: Args) -> io::Result<()> {
-    let session = args.session.or_else(session_on_stdin).or_else(session::current);
-    writeln!(io::stdout(), "bash-diet: {}", session.map_or(session::NOTHING_YET.to_owned(), |id| session::figure(&id)))
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let line = match args.entry {
+        Some(switch) => {
+            Settings::change("show_status", |_| Ok((switch == Switch::On).into()))?;
+            Some(match switch {
+                Switch::On => "The status entry shows whenever there is something to say.".to_owned(),
+                Switch::Off => "The status entry is hidden. `/bash-diet pane` still has the figures.".to_owned(),
+            })
+        }
+        None => {
+            let session = args.session.or_else(session_on_stdin).or_else(session::current);
+            let figure = session.map(|id| status::figure(&id)).filter(|figure| figure != status::NOTHING_YET);
+            figure.map(|figure| format!("bash-diet: {figure}"))
+        }
+    };
+    Ok(line.map_or(Ok(()), |line| writeln!(io::stdout(), "{line}"))?)
 }
 
 fn session_on_stdin() -> Option<String> {

@@ -5,11 +5,11 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use condense::Credit;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::book::Writer;
-use super::project;
 use super::rates::Rates;
 use super::recent::Recent;
 use super::state::State;
@@ -28,7 +28,7 @@ const PAUSE: SignedDuration = SignedDuration::from_hours(7 * 24);
 pub struct Pauses {
     project: PathBuf,
     /// One that has ended stays, since the next judgement starts from its end.
-    by_recogniser: BTreeMap<String, Pause>,
+    by_recogniser: BTreeMap<Credit, Pause>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -46,39 +46,46 @@ impl State for Pauses {
 }
 
 impl Pauses {
-    fn in_force(self) -> impl Iterator<Item = (String, Pause)> {
-        self.by_recogniser.into_iter().filter(|(_, pause)| pause.until > Timestamp::now())
+    fn in_force(self) -> impl Iterator<Item = BackedOff> {
+        let pauses = self.by_recogniser.into_iter().filter(|(_, pause)| pause.until > Timestamp::now());
+        pauses.map(move |(recogniser, pause)| BackedOff { project: self.project.clone(), recogniser, pause })
     }
 }
 
 /// The recognisers that may only regroup in this project.
-pub fn names(project: &Path) -> Vec<String> {
-    Pauses::load(project::key(project)).in_force().map(|(name, _)| name).collect()
+pub fn names(project: &Path) -> Vec<Credit> {
+    Pauses::load(project).in_force().map(|paused| paused.recogniser).collect()
+}
+
+#[derive(Serialize)]
+pub struct BackedOff {
+    pub project: PathBuf,
+    pub recogniser: Credit,
+    #[serde(flatten)]
+    pub pause: Pause,
 }
 
 /// Every pause in force, by project and recogniser.
-pub fn all() -> BTreeMap<(PathBuf, String), Pause> {
-    let label = |pauses: Pauses| {
-        let project = pauses.project.clone();
-        pauses.in_force().map(move |(name, pause)| ((project.clone(), name), pause))
-    };
-    Pauses::all(Duration::MAX).flat_map(label).collect()
+pub fn all() -> Vec<BackedOff> {
+    let mut projects: Vec<Pauses> = Pauses::all(Duration::MAX).collect();
+    projects.sort_by(|one, other| one.project.cmp(&other.project));
+    projects.into_iter().flat_map(Pauses::in_force).collect()
 }
 
 /// Ends a pause now.
-pub fn lift(project: &Path, recogniser: &str, writer: &Writer) -> io::Result<()> {
-    let mut pauses = Pauses::load(project::key(project));
+pub fn lift(project: &Path, recogniser: &Credit, writer: &Writer) -> io::Result<()> {
+    let mut pauses = Pauses::load(project);
     if let Some(pause) = pauses.by_recogniser.get_mut(recogniser) {
         pause.until = Timestamp::now();
     }
-    pauses.save(project::key(project), writer)
+    pauses.save(project, writer)
 }
 
 /// Judges a recogniser after a return trip to one of its results.
-pub(super) fn judge(project: &Path, recogniser: &str, recent: &Recent, writer: &Writer) -> io::Result<()> {
-    let mut pauses = Pauses::load(project::key(project));
+pub(super) fn judge(project: &Path, recogniser: &Credit, recent: &Recent, writer: &Writer) -> io::Result<()> {
+    let mut pauses = Pauses::load(project);
     let start = pauses.by_recogniser.get(recogniser).map_or(i64::MIN, |pause| pause.until.as_millisecond());
-    let own = recent.results.iter().filter(|result| result.recogniser == recogniser && result.millisecond >= start);
+    let own = recent.results.iter().filter(|result| result.recogniser == *recogniser && result.millisecond >= start);
     let (mut totals, mut revisited) = (Totals::default(), 0);
     for result in own.take(WINDOW) {
         totals.results += 1;
@@ -90,7 +97,7 @@ pub(super) fn judge(project: &Path, recogniser: &str, recent: &Recent, writer: &
     }
     let net_chars = totals.net(Rates::stored().turn_chars());
     // A rule or a window is the user's own choice, and regrouping has nothing to drop to.
-    let is_fixed = recogniser != condense::FOLD && condense::family(recogniser).is_none();
+    let is_fixed = *recogniser != Credit::Fold && condense::family(recogniser).is_none();
     if is_fixed || revisited < MIN_REVISITED || net_chars >= 0 {
         return Ok(());
     }
@@ -98,5 +105,5 @@ pub(super) fn judge(project: &Path, recogniser: &str, recent: &Recent, writer: &
     let pause = Pause { since, until: since + PAUSE, results: totals.results, revisited, net_chars };
     pauses.project = project.to_owned();
     pauses.by_recogniser.insert(recogniser.to_owned(), pause);
-    pauses.save(project::key(project), writer)
+    pauses.save(project, writer)
 }

@@ -13,7 +13,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::entry::{Entry, VERSION};
 use super::state;
-use crate::store::{files, home};
+use crate::sys::{files, home};
 
 pub const KEEP_DAYS: u32 = 90;
 const KEEP: SignedDuration = SignedDuration::from_hours(24 * KEEP_DAYS as i64);
@@ -97,8 +97,7 @@ fn days() -> Vec<(Date, PathBuf)> {
 
 /// Deletes the days that have expired.
 fn prune() {
-    let first_kept = day_of(Timestamp::now() - KEEP);
-    for (_, path) in days().into_iter().take_while(|(day, _)| *day < first_kept) {
+    for (_, path) in days().into_iter().take_while(|(day, _)| *day < day_of(Timestamp::now() - KEEP)) {
         let _ = fs::remove_file(path);
     }
 }

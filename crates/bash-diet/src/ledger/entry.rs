@@ -1,7 +1,8 @@
-//! One line of the ledger. `docs/reports.md` describes the format.
+//! One line of the ledger. `docs/ledger.md` describes the format.
 
 use std::path::PathBuf;
 
+use condense::Credit;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -13,7 +14,7 @@ pub struct Entry {
     #[serde(flatten)]
     pub origin: Origin,
     /// For a return trip, this and `command` are those of the result that it went back to.
-    pub recogniser: String,
+    pub recogniser: Credit,
     /// The program and its subcommand. Other arguments may be secrets.
     pub command: String,
     /// The name of the result's log, if it named one.

@@ -1,46 +1,46 @@
-//! Notices that could not be posted, as in a sandbox. Each waits in a file of its own beside the logs.
+//! Postings that found the ledger read-only, as in a sandbox. Each waits in a file of its own beside the logs.
 
 use std::fs;
 use std::io::Write;
 use std::path::PathBuf;
 
 use super::book::Writer;
-use super::notice::Notice;
-use crate::store::files;
-use crate::store::logs::{self, LogStore};
+use super::posting::Posting;
+use crate::agents::Profile;
+use crate::store::logs;
+use crate::sys::files;
 
-/// A change of the notices' format takes a new name.
+/// A change of the postings' format takes a new name.
 const FOLDER: &str = "pending";
 
-/// A sandboxed command can write here too, so anything larger than a notice is not read.
+/// A sandboxed command can write here too, so anything larger than a posting is not read.
 const MAX_BYTES: u64 = 16 << 10;
 
-pub fn leave(notice: &Notice, logs: &LogStore) -> Option<()> {
-    let folder = logs.new_path()?.with_file_name(FOLDER);
-    files::create_private_dirs(&folder).ok().filter(|()| logs::is_own_folder(&folder))?;
+pub fn leave(posting: &Posting, agent: &Profile) -> Option<()> {
+    let folder = logs::new_path(agent)?.with_file_name(FOLDER);
+    files::create_private_dirs(&folder).ok().filter(|()| files::is_own_folder(&folder))?;
     let mut draft = tempfile::NamedTempFile::new_in(&folder).ok()?;
-    draft.write_all(&serde_json::to_vec(notice).ok()?).ok()?;
-    let name = format!("{}-{}.json", notice.origin().time.as_millisecond(), std::process::id());
+    draft.write_all(&serde_json::to_vec(posting).ok()?).ok()?;
+    let name = format!("{}-{}.json", posting.origin().time.as_millisecond(), std::process::id());
     draft.persist(folder.join(name)).ok().map(drop)
 }
 
 /// Posts what is waiting, oldest first, if the ledger can be written from here.
 pub fn collect() {
-    let folders = logs::all_folders().into_iter().filter(|folder| logs::is_own_folder(folder));
-    let folders = folders.map(|folder| folder.join(FOLDER)).filter(|folder| logs::is_own_folder(folder));
+    let folders = logs::all_folders().into_iter().filter(|folder| files::is_own_folder(folder));
+    let folders = folders.map(|folder| folder.join(FOLDER)).filter(|folder| files::is_own_folder(folder));
     let mut waiting: Vec<PathBuf> = folders
-        .flat_map(|folder| fs::read_dir(folder).into_iter().flatten().flatten())
-        .filter(|entry| entry.metadata().is_ok_and(|found| found.is_file() && found.len() <= MAX_BYTES))
-        .map(|entry| entry.path())
+        .flat_map(files::entries)
+        .filter(|path| path.symlink_metadata().is_ok_and(|found| found.is_file() && found.len() <= MAX_BYTES))
         .filter(|path| path.extension().is_some_and(|end| end == "json"))
         .collect();
     waiting.sort_by(|one, other| one.file_name().cmp(&other.file_name()));
     for path in waiting {
         let Ok(writer) = Writer::open() else { return };
-        let notice: Option<Notice> = fs::read(&path).ok().and_then(|text| serde_json::from_slice(&text).ok());
+        let posting: Option<Posting> = fs::read(&path).ok().and_then(|text| serde_json::from_slice(&text).ok());
         // Removed first: a kill may then lose this one, but nothing is ever counted twice.
-        if let (Ok(()), Some(notice)) = (fs::remove_file(&path), notice) {
-            let _ = notice.post(&writer);
+        if let (Ok(()), Some(posting)) = (fs::remove_file(&path), posting) {
+            let _ = posting.post(&writer);
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use condense::Credit;
 use serde::{Deserialize, Serialize};
 
 use super::state::State;
@@ -22,7 +23,7 @@ pub struct Remembered {
     #[serde(rename = "t")]
     pub millisecond: i64,
     #[serde(rename = "r")]
-    pub recogniser: String,
+    pub recogniser: Credit,
     #[serde(rename = "c")]
     pub command: String,
     #[serde(rename = "f")]

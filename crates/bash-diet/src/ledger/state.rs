@@ -2,6 +2,7 @@
 //!
 //! A file that is missing or damaged reads as empty, which costs no entry.
 
+use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::os::unix::fs::FileExt;
@@ -12,16 +13,17 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::book::{self, Writer};
+use crate::sys::files;
 
 pub trait State: Serialize + DeserializeOwned + Default {
     /// Where the files of this kind lie. A change of their format takes a new name.
     const FOLDER: &'static str;
 
-    fn path(key: impl AsRef<[u8]>) -> PathBuf {
-        dir().join(Self::FOLDER).join(format!("{:016x}.json", hash(key.as_ref())))
+    fn path(key: impl AsRef<OsStr>) -> PathBuf {
+        dir().join(Self::FOLDER).join(format!("{:016x}.json", hash(key.as_ref().as_encoded_bytes())))
     }
 
-    fn load(key: impl AsRef<[u8]>) -> Self {
+    fn load(key: impl AsRef<OsStr>) -> Self {
         File::open(Self::path(key)).ok().and_then(parse).unwrap_or_default()
     }
 
@@ -32,7 +34,7 @@ pub trait State: Serialize + DeserializeOwned + Default {
     }
 
     /// Writes over the old content: replacing or emptying a file makes some file systems wait for the disk.
-    fn save(&self, key: impl AsRef<[u8]>, _: &Writer) -> io::Result<()> {
+    fn save(&self, key: impl AsRef<OsStr>, _: &Writer) -> io::Result<()> {
         let (file, text) = (book::open_private(&Self::path(key), false)?, serde_json::to_vec(self)?);
         file.write_all_at(&text, 0)?;
         file.set_len(text.len() as u64)
@@ -52,11 +54,8 @@ fn dir() -> PathBuf {
 
 /// Each file with the time since its last change.
 fn files_in(folder: PathBuf) -> impl Iterator<Item = (PathBuf, Duration)> {
-    fs::read_dir(folder)
-        .into_iter()
-        .flatten()
-        .flatten()
-        .filter_map(|entry| Some((entry.path(), entry.metadata().ok()?.modified().ok()?.elapsed().unwrap_or_default())))
+    let age = |path: &PathBuf| Some(path.symlink_metadata().ok()?.modified().ok()?.elapsed().unwrap_or_default());
+    files::entries(folder).filter_map(move |path| age(&path).map(|age| (path, age)))
 }
 
 pub fn prune(age: Duration) {

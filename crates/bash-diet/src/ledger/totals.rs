@@ -8,6 +8,8 @@ use super::entry::Event;
 #[serde(default)]
 pub struct Totals {
     pub results: u64,
+    /// The failures among them whose end the client would have lost.
+    pub rescued: u64,
     pub chars_raw: u64,
     pub chars_before: u64,
     pub chars_after: u64,
@@ -16,16 +18,11 @@ pub struct Totals {
 }
 
 impl Totals {
-    pub fn of(event: &Event) -> Totals {
-        let mut totals = Totals::default();
-        totals.add(event);
-        totals
-    }
-
     pub fn add(&mut self, event: &Event) {
         match event {
             Event::Result(outcome) => {
                 self.results += 1;
+                self.rescued += u64::from(outcome.end_rescued);
                 self.chars_raw = self.chars_raw.saturating_add(outcome.raw);
                 self.chars_before = self.chars_before.saturating_add(outcome.before);
                 self.chars_after = self.chars_after.saturating_add(outcome.after);

@@ -8,8 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use super::book::Writer;
 use super::entry::{Origin, Via};
-use super::notice::{Notice, Revisit, Target};
+use super::posting::{Posting, Revisit, Target};
 use super::state::{self, State};
+use crate::agents;
 
 /// Marks a Read or Grep as counted: both the mod and the transcripts tell of it.
 #[derive(Default, Serialize, Deserialize)]
@@ -17,6 +18,14 @@ struct Counted;
 
 impl State for Counted {
     const FOLDER: &'static str = "counted";
+}
+
+/// How far a transcript or a chat has been searched for return trips.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Searched(pub u64);
+
+impl State for Searched {
+    const FOLDER: &'static str = "searched-files";
 }
 
 /// The log that a command opens, if any.
@@ -42,17 +51,12 @@ fn named_in(text: &str) -> Option<Target> {
     }
 }
 
-/// What follows a folder of logs in `path`: `bash-diet-UID`, or `bash-diet` in `claude-UID/PROJECT`,
-/// `.gemini/tmp/PROJECT` or `TMP/opencode`.
+/// What follows a folder of logs in `path`: `bash-diet-UID`, or `bash-diet` in an agent's own folder.
 fn past_log_folder(path: &str) -> Option<&str> {
     let (above, rest) = path.rsplit_once("/bash-diet")?;
     let (suffix, file) = rest.split_once('/').unwrap_or((rest, ""));
     let is_shared = suffix.strip_prefix('-').is_some_and(|uid| uid.parse::<u32>().is_ok());
-    let in_client_folder = match above.rsplit('/').take(3).collect::<Vec<_>>()[..] {
-        ["opencode", ..] | [_, "tmp", ".gemini"] => true,
-        [_, root, ..] => root.starts_with("claude") || root == "TMPDIR",
-        _ => false,
-    };
+    let in_client_folder = agents::log_folders().any(|folder| (folder.is_like)(Path::new(above)));
     (is_shared || (suffix.is_empty() && in_client_folder)).then_some(file)
 }
 
@@ -85,7 +89,7 @@ pub fn record_opened(origin: Origin, call: &str, via: Via, path: &str, read_back
         return Ok(());
     }
     Counted.save(call, &writer)?;
-    Notice::Revisit(Revisit { origin, via, target, read_back: Some(read_back) }).post(&writer)
+    Posting::Revisit(Revisit { origin, via, target, read_back: Some(read_back) }).post(&writer)
 }
 
 #[cfg(test)]

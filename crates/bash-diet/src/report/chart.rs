@@ -1,4 +1,4 @@
-//! A column chart for the terminal.
+//! Columns and bars for the terminal.
 
 use jiff::civil::Date;
 
@@ -7,6 +7,12 @@ use super::figures::short;
 /// Rows between the highest column and the lowest.
 const HEIGHT: f64 = 10.0;
 const EIGHTHS: [char; 9] = [' ', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
+
+/// A bar that fills `share` of `width`. The smallest share still shows.
+pub fn bar(share: f64, width: usize) -> String {
+    let eighths = (share.clamp(0.0, 1.0) * width as f64 * 8.0).ceil() as usize;
+    "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8]
+}
 
 /// A column for each day, with losses hanging below the axis. The smallest amount still shows.
 pub fn columns(days: &[(Date, i64)]) -> Vec<String> {

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use bash_diet::transcripts::usage::Context;
-use bash_diet::transcripts::{Event, Place, ToolResult};
+use crate::transcripts::usage::Context;
+use crate::transcripts::{Event, Place, ToolResult};
 use condense::{Command, Program};
 use rustc_hash::FxHashMap;
 use serde::Serialize;

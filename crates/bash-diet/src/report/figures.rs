@@ -34,10 +34,12 @@ pub fn percent(part: f64, whole: f64) -> String {
     }
 }
 
-/// `$12.40`, `-$0.0031`
+/// `$1,212.40`, `-$0.0031`
 pub fn dollars(amount: f64) -> String {
     let decimals = if amount != 0.0 && amount.abs() < 0.1 { 4 } else { 2 };
-    format!("{}${:.decimals$}", if amount < 0.0 { "-" } else { "" }, amount.abs())
+    let digits = format!("{:.decimals$}", amount.abs());
+    let (whole, fraction) = digits.split_once('.').unwrap_or_default();
+    format!("{}${}.{fraction}", if amount < 0.0 { "-" } else { "" }, grouped(whole.parse::<i128>().unwrap_or(0)))
 }
 
 #[cfg(test)]
@@ -48,6 +50,7 @@ mod tests {
     fn numbers_keep_their_sign_and_round_into_the_next_unit() {
         assert_eq!([0, 999, -1_000, 1_234_567].map(grouped), ["0", "999", "-1,000", "1,234,567"]);
         assert_eq!([999, 1_240, -9_990, 48_400, 999_900].map(short), ["999", "1.2k", "-10k", "48k", "1.0M"]);
+        assert_eq!([0.0, -0.00312, 999.999].map(dollars), ["$0.00", "-$0.0031", "$1,000.00"]);
         assert_eq!([0.0, 42.0, 999.9, 1000.0].map(|part| percent(part, 1000.0)), ["0%", "4.2%", "99.9%", "100%"]);
     }
 }

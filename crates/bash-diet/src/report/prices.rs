@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use crate::transcripts::usage::Usage;
 use anyhow::ensure;
-use bash_diet::transcripts::usage::Usage;
 use serde::Deserialize;
 
-use crate::store::{files, home};
+use crate::sys::{files, home};
 
 const VERSION: u32 = 1;
 
@@ -30,7 +30,7 @@ pub struct Prices {
     pub date: String,
     models: BTreeMap<String, Price>,
     #[serde(skip)]
-    pub has_own: bool,
+    has_own: bool,
 }
 
 impl Price {
@@ -65,6 +65,10 @@ impl Prices {
         prices.has_own = !own.models.is_empty();
         prices.models.extend(own.models.into_iter().map(|(model, price)| (plain_name(&model), price)));
         Ok(prices)
+    }
+
+    pub fn describe(&self) -> String {
+        format!("the list prices of {}{}", self.date, if self.has_own { ", with your own over them" } else { "" })
     }
 
     /// None for a model that is not listed: one with a similar name can cost several times as much.

@@ -5,18 +5,17 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use bash_diet::transcripts::find::Transcript;
-use bash_diet::transcripts::usage::Context;
-use bash_diet::transcripts::{Event, Place, ToolResult};
-use condense::{Command, Delivery, Limits};
+use crate::transcripts::Transcript;
+use crate::transcripts::usage::Context;
+use crate::transcripts::{Event, Place, ToolResult};
+use condense::{Command, Credit, Delivery, Options};
 use serde::Serialize;
 
 use super::used::{Survival, Watch};
-use crate::agents::Agent;
-use crate::call::{Call, FOLD_TO, SMALL, Way, shielded};
+use crate::agents::claude;
+use crate::call::{self, Purpose, SMALL};
 use crate::ledger::chars;
-use crate::rules;
-use crate::store::settings::Settings;
+use crate::sys::shielded;
 
 /// As long as a real one, since every result that names a log pays for its path.
 const LOG_PATH: &str = "/tmp/claude-1000/-home-user-projects-example/bash-diet/000000.log";
@@ -50,12 +49,20 @@ pub struct Replay {
     /// By program and subcommand.
     pub unrecognised: BTreeMap<String, Tally>,
     pub survival: Survival,
-    /// The characters saved, and where.
-    pub savings: Vec<(Place, i64)>,
+    pub savings: Vec<Saving>,
+    /// Whether to find the recogniser of output that stays as it is, which takes a second pass over it.
+    names_owners: bool,
     /// The most recently active last.
     watches: Vec<(Context, Watch)>,
     /// The settings and rules of the project that is being read, and its folder among the transcripts.
-    project: Option<(PathBuf, Call)>,
+    project: Option<(PathBuf, call::Context)>,
+}
+
+pub struct Saving {
+    pub place: Place,
+    pub chars: i64,
+    /// The request that made the call.
+    pub request: Option<usize>,
 }
 
 /// Who answers for an output, and what the model would have read instead.
@@ -78,17 +85,22 @@ impl Tally {
 }
 
 impl Replay {
+    pub fn naming_owners() -> Replay {
+        Replay { names_owners: true, ..Replay::default() }
+    }
+
     pub fn visit(&mut self, transcript: &Transcript, place: Place, event: Event) {
         let known = self.watches.iter().rposition(|(context, _)| *context == place.context);
         let mut watch = known.map(|at| self.watches.remove(at).1).unwrap_or_default();
         match event {
             Event::End => return,
-            Event::Text(text) => watch.text(text),
+            Event::Text(_, text) => watch.text(text),
             Event::Call(call, input) => watch.call(input, call.request, &mut self.survival),
             Event::Result(result) if result.call.command.is_none() => watch.text(result.text),
             Event::Result(result) => {
                 watch.output(result.text, self.shell_call(transcript, place, result), result.call.request)
             }
+            _ => {}
         }
         if self.watches.len() == MAX_WATCHES {
             self.watches.remove(0);
@@ -97,22 +109,20 @@ impl Replay {
     }
 
     fn shell_call(&mut self, transcript: &Transcript, place: Place, result: &ToolResult) -> Option<String> {
-        let call = self.call_for(transcript);
+        let (names_owners, context, mut command) = (self.names_owners, self.context_of(transcript), None);
         let (verdict, output) = match result.shell_output() {
-            Some((_, output)) if output.len() < SMALL && call.options.rules.is_empty() => {
-                (unchanged(SMALL_OUTPUT), output)
-            }
+            Some((_, output)) if output.len() < SMALL && context.rules.is_empty() => (unchanged(SMALL_OUTPUT), output),
             Some((status, output)) => {
                 let verdict = shielded(|| {
-                    call.command = Command::parse(result.call.command.as_deref().unwrap_or_default());
-                    call.options.cwd.clone_from(&result.call.cwd);
-                    judge(call, status, output, transcript)
+                    let command = command.insert(Command::parse(result.call.command.as_deref().unwrap_or_default()));
+                    let options = context.options(result.call.cwd.as_deref());
+                    judge(context, command, &options, status, output, transcript, names_owners)
                 });
                 (verdict.unwrap_or_else(|| unchanged(UNRECOGNISED)), output)
             }
             None => (unchanged(NOT_RUN), result.text),
         };
-        let summary = verdict.is_unrecognised.then(|| call.command.summary());
+        let summary = command.filter(|_| verdict.is_unrecognised).map(|command| command.summary());
         let before = result.text.chars().count() as u64;
         let saved =
             verdict.result.as_ref().map_or(0, |text| chars(output.as_bytes()) as i64 - chars(text.as_bytes()) as i64);
@@ -123,21 +133,18 @@ impl Replay {
             *tally =
                 tally.plus(Tally { calls: 1, chars_before: before, chars_after: before.saturating_add_signed(-saved) });
         }
-        self.savings.extend((saved != 0).then_some((place, saved)));
+        self.savings.extend((saved != 0).then_some(Saving { place, chars: saved, request: result.call.request }));
         verdict.result
     }
 
-    fn call_for(&mut self, transcript: &Transcript) -> &mut Call {
+    fn context_of(&mut self, transcript: &Transcript) -> &call::Context {
         let folder = transcript.session_dir.parent().unwrap_or(Path::new(""));
         self.project.take_if(|(known, _)| known != folder);
-        let (_, call) = self.project.get_or_insert_with(|| {
+        let load = || {
             let root = transcript.first_cwd().unwrap_or_default();
-            let mut call = Call::new(Command::parse(""), Agent::Claude, Way::Filter, root.clone(), None);
-            // Also while bash-diet is off: the question is what it would do.
-            call.options.rules = rules::in_force(&root, &root);
-            (folder.to_owned(), call)
-        });
-        call
+            (folder.to_owned(), call::Context::load(&claude::PROFILE, Purpose::Replay, &root, None))
+        };
+        &self.project.get_or_insert_with(load).1
     }
 }
 
@@ -145,41 +152,47 @@ fn unchanged(owner: &str) -> Verdict {
     Verdict { owner: owner.to_owned(), result: None, is_unrecognised: owner == UNRECOGNISED }
 }
 
-fn judge(call: &Call, status: i32, delivered: &str, transcript: &Transcript) -> Verdict {
+fn judge(
+    context: &call::Context,
+    command: &Command,
+    options: &Options,
+    status: i32,
+    delivered: &str,
+    transcript: &Transcript,
+    names_owners: bool,
+) -> Verdict {
     let saved = saved_output(delivered, transcript);
     if condense::is_result(delivered.as_bytes()) {
         return unchanged(CONDENSED);
-    } else if call.command.wants_raw() || call.settings.as_ref().is_some_and(|it| it.is_excluded(&call.command)) {
+    } else if command.wants_raw() || context.settings.as_ref().is_some_and(|it| it.is_excluded(command)) {
         return unchanged(EXCLUDED);
     } else if saved.is_none() && was_cut(delivered) {
         return unchanged(CUT);
     }
     let output = saved.as_deref().unwrap_or(delivered.as_bytes());
+    let mut delivery = Delivery { log_path: Some(LOG_PATH), ..context.delivery(command, status, output) };
     // Whatever the limits are today, the client of that day delivered this much.
-    let whole = call.agent.delivers_whole(call, status, output).max(delivered.len());
-    let limits =
-        Limits { whole, fold_to: FOLD_TO.min(whole), fold_at: call.settings.as_ref().and_then(Settings::fold_at) };
-    let delivery = Delivery { limits, log_path: Some(LOG_PATH), shown: &[] };
-    match condense::condense(&call.command, &call.options, output, &delivery) {
+    delivery.limits.whole = delivery.limits.whole.max(delivery.limits.size(delivered));
+    let owner = || names_owners.then(|| main_owner(command, options, output)).flatten();
+    match condense::condense(command, options, output, &delivery) {
         Some(result) => {
-            let is_generic =
-                matches!(&*result.recogniser, condense::FOLD | condense::REGROUP) && !call.command.wants_exact();
-            let is_unrecognised = is_generic && main_owner(call, output).is_none();
-            Verdict { owner: result.recogniser, result: Some(result.text), is_unrecognised }
+            let is_generic = matches!(result.credit, Credit::Fold | Credit::Regroup) && !command.wants_exact();
+            let is_unrecognised = is_generic && owner().is_none();
+            Verdict { owner: result.credit.to_string(), result: Some(result.text), is_unrecognised }
         }
         None if output.len() < SMALL => unchanged(SMALL_OUTPUT),
-        None if call.command.wants_exact() => unchanged(EXACT),
-        None => unchanged(main_owner(call, output).as_deref().unwrap_or(UNRECOGNISED)),
+        None if command.wants_exact() => unchanged(EXACT),
+        None => unchanged(owner().as_deref().unwrap_or(UNRECOGNISED)),
     }
 }
 
 /// The recogniser with the most lines, unless the unclaimed ones are more.
-fn main_owner(call: &Call, output: &[u8]) -> Option<String> {
-    let mut lines: BTreeMap<String, u64> = BTreeMap::new();
-    for claim in condense::explain(&call.command, &call.options, output) {
+fn main_owner(command: &Command, options: &Options, output: &[u8]) -> Option<String> {
+    let mut lines: BTreeMap<Option<Credit>, u64> = BTreeMap::new();
+    for claim in condense::explain(command, options, output) {
         *lines.entry(claim.owner).or_default() += claim.last + 1 - claim.first;
     }
-    lines.into_iter().max_by_key(|(_, count)| *count).map(|(owner, _)| owner).filter(|owner| !owner.is_empty())
+    lines.into_iter().max_by_key(|(_, count)| *count)?.0.map(String::from)
 }
 
 fn was_cut(text: &str) -> bool {

@@ -3,21 +3,19 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
+use crate::transcripts::{Counts, Event, Place, Scan};
+use crate::transcripts::{Transcript, find};
 use anyhow::bail;
-use bash_diet::transcripts::find::{self, Transcript};
-use bash_diet::transcripts::{Counts, Event, Place, Scan};
 use jiff::{SignedDuration, Timestamp};
 
 use super::bill::Bill;
 use super::figures::{count, short};
-use super::page::{self, Page};
 use super::prices::Prices;
 use super::progress::Progress;
-use crate::ledger::book::Writer;
-use crate::ledger::rates::Rates;
-use crate::ledger::state::State;
-use crate::ledger::{self, project};
-use crate::store::home;
+use super::terminal::{self, Layout};
+use crate::ledger;
+use crate::ledger::{Rates, State, Writer};
+use crate::sys::{home, project};
 
 const DEFAULT_DAYS: u32 = 30;
 
@@ -64,7 +62,7 @@ impl Scope {
     }
 
     pub fn describe(&self) -> String {
-        let project = self.project.as_deref().map_or("all projects".to_owned(), page::path);
+        let project = self.project.as_deref().map_or("all projects".to_owned(), terminal::path);
         format!("{project}, last {}", count(self.days.into(), "day"))
     }
 }
@@ -82,11 +80,12 @@ pub fn scan(
 }
 
 /// Says what was read, and what of it was skipped.
-pub fn note_counts(page: &mut Page, counts: &Counts) {
+pub fn note_counts(layout: &mut Layout, counts: &Counts) {
     let skipped = [
         (counts.unknown_records, "record", " of unknown type"),
         (counts.unreadable_lines, "torn or unreadable line", ""),
         (counts.unreadable_files, "unreadable file", ""),
+        (counts.responses_without_usage, "response", " without usage"),
     ];
     let skipped =
         skipped.iter().filter(|(number, ..)| *number > 0).map(|(number, noun, end)| count(*number, noun) + end);
@@ -95,7 +94,13 @@ pub fn note_counts(page: &mut Page, counts: &Counts) {
         return;
     }
     let read = format!("Read {} ({}B)", count(counts.files, "transcript"), short(counts.bytes));
-    page.note(&format!("{read}{}.", skipped.unwrap_or_default()));
+    layout.note(&format!("{read}{}.", skipped.unwrap_or_default()));
+    if let [first, others @ ..] = &counts.damaged[..] {
+        let first = first.strip_prefix(folder()).unwrap_or(first).display();
+        let others =
+            (!others.is_empty()).then(|| format!(" and {} (--json lists them)", count(others.len() as u64, "other")));
+        layout.note(&format!("Incomplete: {first}{}.", others.unwrap_or_default()));
+    }
 }
 
 /// The rates in the user's newest transcripts. They are stored, for status lines and for backing off.

@@ -3,15 +3,13 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use condense::{FOLD, REGROUP};
+use condense::Credit;
 use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use serde::Serialize;
 
-use crate::ledger::book;
-use crate::ledger::entry::{Entry, Event};
-use crate::ledger::totals::Totals;
+use crate::ledger::{Entry, Event, Totals, book};
 
 /// Where each class of folds starts, by raw size.
 const FOLD_SIZES: [u64; 6] = [0, 5_000, 10_000, 20_000, 30_000, 100_000];
@@ -73,8 +71,8 @@ impl Summary {
 
     fn add(&mut self, Entry { origin, recogniser, command, event, .. }: &Entry, zone: &TimeZone) {
         self.all.add(event);
-        self.by_family.entry(family(recogniser).to_owned()).or_default().add(event);
-        self.by_recogniser.entry(recogniser.clone()).or_default().add(event);
+        self.by_family.entry(family(recogniser)).or_default().add(event);
+        self.by_recogniser.entry(recogniser.to_string()).or_default().add(event);
         self.by_command.entry(command.clone()).or_default().add(event);
         self.by_project.entry(origin.project.display().to_string()).or_default().add(event);
         self.by_day.entry(zone.to_datetime(origin.time).date()).or_default().add(event);
@@ -83,11 +81,12 @@ impl Summary {
             self.rescued.add(event);
         }
         match event {
-            _ if recogniser != FOLD => {}
+            _ if *recogniser != Credit::Fold => {}
             Event::Result(outcome) => {
                 let folds = &mut self.folds[class(outcome.raw)];
                 folds.results += 1;
-                folds.chars_saved = folds.chars_saved.saturating_add(Totals::of(event).saved());
+                folds.chars_saved =
+                    folds.chars_saved.saturating_add((outcome.before as i64).saturating_sub_unsigned(outcome.after));
             }
             Event::ReturnTrip(trip) => {
                 trip.first_to_raw.into_iter().for_each(|raw| self.folds[class(raw)].revisited += 1)
@@ -96,10 +95,10 @@ impl Summary {
     }
 }
 
-fn family(recogniser: &str) -> &str {
-    match recogniser {
-        FOLD | REGROUP => "unknown output",
-        rule if rule.starts_with(condense::rules::OWNER_PREFIX) => "your rules",
-        other => condense::family(other).unwrap_or(other),
+fn family(credit: &Credit) -> String {
+    match credit {
+        Credit::Fold | Credit::Regroup => "unknown output".to_owned(),
+        Credit::Rule(_) => "your rules".to_owned(),
+        other => condense::family(other).map_or_else(|| other.to_string(), str::to_owned),
     }
 }

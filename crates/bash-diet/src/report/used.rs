@@ -29,12 +29,15 @@ const SEEN_CAPACITY: usize = 400_000;
 /// Results that no call follows must not pile up.
 const MAX_WAITING: usize = 64;
 
-#[derive(Clone, Copy, Default, Serialize)]
+#[derive(Default, Serialize)]
 pub struct Survival {
     pub used: u64,
     /// Those that came from output which we would have changed.
     pub used_from_changed: u64,
     pub lost: u64,
+    /// The requests whose calls gave those results.
+    #[serde(skip)]
+    pub lost_from: FxHashSet<usize>,
 }
 
 /// Follows one context.
@@ -82,7 +85,10 @@ impl Watch {
                 if waiting.fresh.remove(&key) {
                     survival.used += 1;
                     survival.used_from_changed += u64::from(waiting.result.is_some());
-                    survival.lost += u64::from(waiting.result.as_ref().is_some_and(|result| !result.contains(word)));
+                    if waiting.result.as_ref().is_some_and(|result| !result.contains(word)) {
+                        survival.lost += 1;
+                        survival.lost_from.extend(waiting.request);
+                    }
                 }
             }
             self.is_new(key);

@@ -4,19 +4,22 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::{files, home};
+use crate::sys::{files, home};
 
 const VERSION: u32 = 1;
+
+/// What one agent's set-up needs in order to undo itself.
+pub type Record = BTreeMap<String, String>;
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Installed {
     version: u32,
     /// By agent: the values of its configuration that we replaced.
-    pub agents: BTreeMap<String, BTreeMap<String, String>>,
+    pub agents: BTreeMap<String, Record>,
     /// Folders that were not there before.
     created: BTreeSet<PathBuf>,
 }
@@ -27,14 +30,20 @@ impl Installed {
     }
 
     pub fn load() -> anyhow::Result<Installed> {
+        // We never write an empty record, so that is a torn one too.
+        let is_empty = Installed::path().metadata().is_ok_and(|found| found.len() == 0);
+        ensure!(!is_empty, "{} is empty", Installed::path().display());
         files::read_json(&Installed::path())
     }
 
-    pub fn save(&mut self) -> anyhow::Result<()> {
-        self.version = VERSION;
-        let path = Installed::path();
-        files::replace(&path, serde_json::to_string_pretty(self)? + "\n", 0o600)
-            .with_context(|| format!("cannot write {}", path.display()))
+    pub fn of(agents: impl Iterator<Item = (String, Record)>) -> Installed {
+        Installed { agents: agents.collect(), ..Installed::default() }
+    }
+
+    /// Refuses a later format, which saving would damage.
+    pub fn of_this_release(self) -> anyhow::Result<Installed> {
+        ensure!(self.version <= VERSION, "{} is from a later release; use that one", Installed::path().display());
+        Ok(self)
     }
 
     /// Writes a file, and notes the folders that had to be made for it.
@@ -55,7 +64,11 @@ impl Installed {
             let _ = fs::remove_dir(folder);
         }
         self.created.retain(|folder| folder.exists());
-        if self.agents.is_empty() { Ok(()) } else { self.save() }
+        if self.agents.is_empty() {
+            Ok(())
+        } else {
+            files::write_json(&Installed::path(), &Installed { version: VERSION, ..self })
+        }
     }
 }
 

@@ -9,7 +9,10 @@ use std::time::{Duration, SystemTime};
 
 use rustix::fs::Access;
 
-use crate::agents::Agent;
+use super::left_out;
+use crate::agents::{self, Profile};
+use crate::sys::files::is_own_folder;
+use crate::sys::home;
 
 /// The name of our folder within one that an agent may read.
 pub const FOLDER: &str = "bash-diet";
@@ -26,14 +29,10 @@ const KEEP_AGE: Duration = DAY.saturating_mul(30);
 /// A log of this size is worth a look at every folder, for the sake of the total.
 const LARGE: u64 = 1_000_000;
 
-/// Looking at every log takes as long as all the rest of a call, so smaller logs bring that about only this often.
+/// Looking at every log takes as long as all the rest of a call, so after a smaller log it is done only this often.
 const PRUNE_EVERY: Duration = Duration::from_secs(60 * 60);
-/// An empty file among the logs, as old as the last look.
+/// An empty file among the logs, whose age is the time since that was last done.
 const PRUNED: &str = ".pruned";
-
-pub struct LogStore {
-    agent: Agent,
-}
 
 pub struct StoredLog {
     pub path: PathBuf,
@@ -41,37 +40,31 @@ pub struct StoredLog {
     size: u64,
 }
 
-impl LogStore {
-    pub fn new(agent: Agent) -> LogStore {
-        LogStore { agent }
-    }
+/// A fresh name in the first folder that is ours and writable. The file is not made yet.
+pub fn new_path(agent: &Profile) -> Option<PathBuf> {
+    let folder = preferred_folder(agent).into_iter().chain([shared_folder()]).find(|folder| prepare(folder))?;
+    let bits = RandomState::new().hash_one(std::process::id());
+    let id: String = (0..ID_LEN).map(|at| char::from(ID_ALPHABET[(bits >> (5 * at)) as usize % 32])).collect();
+    Some(folder.join(id + ".log"))
+}
 
-    /// A fresh name in the first folder that is ours and writable. The file is not made yet.
-    pub fn new_path(&self) -> Option<PathBuf> {
-        let folder = self.preferred_folder().into_iter().chain([shared_folder()]).find(|folder| prepare(folder))?;
-        let bits = RandomState::new().hash_one(std::process::id());
-        let id: String = (0..ID_LEN).map(|at| char::from(ID_ALPHABET[(bits >> (5 * at)) as usize % 32])).collect();
-        Some(folder.join(id + ".log"))
-    }
+/// The folder that the agent can read without asking its user.
+pub fn preferred_folder(agent: &Profile) -> Option<PathBuf> {
+    (agent.log_folder.as_ref()?.current)().filter(|folder| is_own_folder(folder)).map(|folder| folder.join(FOLDER))
+}
 
-    /// The folder that the agent can read without asking its user.
-    pub fn preferred_folder(&self) -> Option<PathBuf> {
-        self.agent.readable_folder().filter(|folder| is_own_folder(folder)).map(|folder| folder.join(FOLDER))
+/// Applies retention after the log at `path` was written.
+pub fn prune_after(path: &Path, size: u64) {
+    let Some(own) = path.parent() else { return };
+    let stamp = own.join(PRUNED);
+    let age = stamp.symlink_metadata().ok().and_then(|found| found.modified().ok()?.elapsed().ok());
+    if size < LARGE && age.is_some_and(|age| age < PRUNE_EVERY) {
+        return;
     }
-
-    /// Applies retention after the log at `path` was written.
-    pub fn prune_after(&self, path: &Path, size: u64) {
-        let Some(own) = path.parent() else { return };
-        let stamp = own.join(PRUNED);
-        let age = stamp.symlink_metadata().ok().and_then(|found| found.modified().ok()?.elapsed().ok());
-        if size < LARGE && age.is_some_and(|age| age < PRUNE_EVERY) {
-            return;
-        }
-        let _ = fs::remove_file(&stamp);
-        let _ = File::options().write(true).create_new(true).mode(0o600).open(stamp);
-        let others = if size >= LARGE { all_folders() } else { Vec::new() };
-        prune(list(others.into_iter().chain([own.to_owned()])));
-    }
+    let _ = fs::remove_file(&stamp);
+    let _ = File::options().write(true).create_new(true).mode(0o600).open(stamp);
+    let others = if size >= LARGE { all_folders() } else { Vec::new() };
+    prune(list(others.into_iter().chain([own.to_owned()])));
 }
 
 /// Every log of this user, newest first.
@@ -86,6 +79,7 @@ pub fn prune(newest_first: Vec<StoredLog>) {
         let age = log.modified.elapsed().unwrap_or_default();
         total += log.size;
         if age > KEEP_AGE || total > KEEP_BYTES || (newer >= KEEP_COUNT && age > DAY) {
+            let _ = fs::remove_file(left_out::path_beside(&log.path));
             let _ = fs::remove_file(log.path);
         }
     }
@@ -94,11 +88,15 @@ pub fn prune(newest_first: Vec<StoredLog>) {
 /// For agents without a folder of their own, and as a fallback.
 fn shared_folder() -> PathBuf {
     let name = format!("{FOLDER}-{}", rustix::process::geteuid().as_raw());
-    super::home::temp().join(name)
+    home::temp().join(name)
 }
 
 pub fn all_folders() -> Vec<PathBuf> {
-    Agent::all_readable_folders().map(|folder| folder.join(FOLDER)).chain([shared_folder()]).collect()
+    agents::log_folders()
+        .flat_map(|kind| (kind.all)())
+        .map(|folder| folder.join(FOLDER))
+        .chain([shared_folder()])
+        .collect()
 }
 
 fn list(folders: impl IntoIterator<Item = PathBuf>) -> Vec<StoredLog> {
@@ -113,11 +111,6 @@ fn list(folders: impl IntoIterator<Item = PathBuf>) -> Vec<StoredLog> {
         .collect();
     logs.sort_by_key(|log| Reverse(log.modified));
     logs
-}
-
-/// A real folder of this user, and not a link that someone planted.
-pub fn is_own_folder(path: &Path) -> bool {
-    path.symlink_metadata().is_ok_and(|found| found.is_dir() && found.uid() == rustix::process::geteuid().as_raw())
 }
 
 fn prepare(folder: &Path) -> bool {

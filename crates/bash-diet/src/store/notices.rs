@@ -4,15 +4,10 @@
 
 use std::fs::{self, File};
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use super::settings::Settings;
-use super::{files, home};
-use crate::report::page::printable;
-use crate::rules::{self, sha256};
-
-/// A file of a thousand mistakes must not fill the screen.
-const MOST_AT_ONCE: usize = 20;
+use crate::sys::files::{self, sha256};
+use crate::sys::home;
 
 pub struct Notice {
     text: String,
@@ -45,22 +40,12 @@ pub fn count_as_told(notices: &[Notice]) {
     notices.iter().for_each(|notice| _ = notice.create());
 }
 
-/// All that the user has not yet heard about the settings and the rules of `project`. It now counts as told.
-pub fn take(project: &Path) -> Option<String> {
-    let broken_settings = Settings::load().err().map(|error| Notice::new(format!("{error:#}; output stays raw"), ""));
-    let bad_excludes = Settings::load().map(|settings| settings.mistakes()).unwrap_or_default();
-    let found = rules::sources(project).into_iter().flat_map(|source| source.notices());
-    let found = found.chain(broken_settings).chain(bad_excludes.into_iter().map(|text| Notice::new(text, "")));
+/// The texts of those `found` that are news, then those that calls have left. They now count as told.
+pub fn take(found: impl Iterator<Item = Notice>) -> Vec<String> {
     let mut texts: Vec<String> = found.filter(|notice| notice.create().is_some()).map(|notice| notice.text).collect();
-
     for waiting in files::entries(folder()) {
         let text = fs::read_to_string(&waiting).ok().filter(|text| !text.is_empty());
         texts.extend(text.filter(|_| fs::write(&waiting, "").is_ok()));
     }
-    if texts.len() > MOST_AT_ONCE {
-        let more = texts.drain(MOST_AT_ONCE..).count();
-        texts.push(format!("and {more} more, which `bash-diet filters` lists"));
-    }
-    let lines: Vec<String> = texts.iter().map(|text| format!("bash-diet: {}", printable(text))).collect();
-    (!lines.is_empty()).then(|| lines.join("\n"))
+    texts
 }

@@ -6,6 +6,7 @@ use std::time::SystemTime;
 
 use super::line::{self, Line, Record};
 use super::lines::Lines;
+use crate::sys::files;
 
 /// The client cuts a project's folder name here, and adds a hash.
 const NAME_CHARS: usize = 200;
@@ -30,6 +31,10 @@ impl Transcript {
         self.first(|record| Some(record.cwd?.into_owned().into()))
     }
 
+    pub fn started(&self) -> Option<jiff::Timestamp> {
+        self.first(|record| record.time)
+    }
+
     pub fn has_request(&self) -> bool {
         self.first(|record| record.response.map(drop)).is_some()
     }
@@ -49,7 +54,7 @@ impl Transcript {
 /// The transcripts below `projects`, oldest first; with `root`, those of sessions started in or below that folder.
 pub fn find(projects: &Path, root: Option<&Path>) -> Vec<Transcript> {
     let mut found = Vec::new();
-    for folder in children(projects) {
+    for folder in files::entries(projects.to_owned()) {
         let (name, wanted) = (name_of(&folder), root.map(folder_name).unwrap_or_default());
         if name.starts_with(&wanted[..wanted.len().min(NAME_CHARS)]) {
             let transcripts = in_project(&folder);
@@ -70,13 +75,13 @@ pub fn find(projects: &Path, root: Option<&Path>) -> Vec<Transcript> {
 
 fn in_project(folder: &Path) -> Vec<Transcript> {
     let mut found = Vec::new();
-    for child in children(folder) {
+    for child in files::entries(folder.to_owned()) {
         let session_dir = child.with_extension("");
         let mut waiting = vec![if child == session_dir { child.join("subagents") } else { child }];
         while let Some(path) = waiting.pop() {
             let Ok(file) = path.symlink_metadata() else { continue };
             if file.is_dir() {
-                waiting.extend(children(&path));
+                waiting.extend(files::entries(path));
             } else if path.extension().is_some_and(|end| end == "jsonl")
                 && let Some(file) = path.metadata().ok().filter(fs::Metadata::is_file)
             {
@@ -96,8 +101,4 @@ fn folder_name(root: &Path) -> String {
 
 fn name_of(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
-}
-
-fn children(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
 }

@@ -9,6 +9,7 @@ use serde::de::{SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
+use super::attachment::Attachment;
 use super::usage::Usage;
 
 /// Record types that are known to hold no message of the conversation.
@@ -29,28 +30,49 @@ pub struct Record<'a> {
     pub cwd: Option<Cow<'a, str>>,
     /// The subagent whose conversation this belongs to.
     pub agent: Option<Cow<'a, str>>,
+    pub author: Author,
     /// Set on each line of a response of the model.
     pub response: Option<Response<'a>>,
     pub blocks: Vec<Block<'a>>,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Author {
+    User,
+    Model,
+    /// Text that the client adds in the user's name, such as the body of a skill.
+    Client,
+    /// It stands for earlier conversation: a compaction's summary, or a result that another file has told of.
+    Earlier,
+}
+
 pub struct Response<'a> {
     pub id: Cow<'a, str>,
     pub model: Cow<'a, str>,
-    pub usage: Usage,
+    /// None if the line has none, or only zeros.
+    pub usage: Option<Usage>,
 }
 
 pub enum Block<'a> {
     Text(Cow<'a, str>),
+    Image,
+    Thinking {
+        bytes: usize,
+    },
+    Attachment(Attachment),
     Call {
         id: Cow<'a, str>,
         tool: Cow<'a, str>,
         input: serde_json::Value,
+        input_bytes: usize,
     },
     Result {
         id: Cow<'a, str>,
         text: Cow<'a, str>,
         is_error: bool,
+        images: usize,
+        /// The deferred tools that it loads.
+        loaded: Vec<String>,
     },
     /// What came before has left the model's context.
     Compaction,
@@ -90,7 +112,11 @@ struct RawRecord<'a> {
     cwd: Option<Text<'a>>,
     agent_id: Option<Text<'a>>,
     request_id: Option<Text<'a>>,
+    is_meta: Option<bool>,
+    is_compact_summary: Option<bool>,
     message: Option<RawMessage<'a>>,
+    attachment: Option<&'a RawValue>,
+    rendered: Option<&'a RawValue>,
     data: Option<Progress<'a>>,
 }
 
@@ -132,6 +158,8 @@ struct CacheCreation {
 struct RawBlock<'a> {
     r#type: Text<'a>,
     text: Text<'a>,
+    thinking: Text<'a>,
+    tool_name: Text<'a>,
     id: Text<'a>,
     name: Text<'a>,
     input: Option<&'a RawValue>,
@@ -142,20 +170,32 @@ struct RawBlock<'a> {
 
 impl<'a> RawRecord<'a> {
     fn read(self) -> Line<'a> {
-        let time = self.timestamp.and_then(|time| time.0.parse().ok());
+        let time = self.timestamp.as_ref().and_then(|time| time.0.parse().ok());
+        let author = match &*self.r#type.0 {
+            "assistant" => Author::Model,
+            _ if self.is_compact_summary == Some(true) => Author::Earlier,
+            _ if self.is_meta == Some(true) => Author::Client,
+            _ => Author::User,
+        };
         let (cwd, agent) = (self.cwd.map(|cwd| cwd.0), self.agent_id.map(|id| id.0));
-        let mut record = Box::new(Record { time, cwd, agent, response: None, blocks: Vec::new() });
+        let mut record = Box::new(Record { time, cwd, agent, author, response: None, blocks: Vec::new() });
         match (&*self.r#type.0, self.message, self.data) {
-            (kind @ ("user" | "assistant"), Some(RawMessage { id, model, usage, content }), _) => {
+            ("user" | "assistant", Some(RawMessage { id, model, usage, content }), _) => {
                 // The client makes up messages of its own, such as one for a network error.
-                let usage = usage.filter(|_| kind == "assistant" && model.0 != "<synthetic>");
-                record.response = id.or(self.request_id).zip(usage).map(|(id, usage)| usage.response(id.0, model.0));
+                if author == Author::Model && model.0 != "<synthetic>" {
+                    let id = id.or(self.request_id).or(self.timestamp).unwrap_or_default();
+                    record.response = Some(usage.unwrap_or_default().response(id.0, model.0));
+                }
                 record.blocks = content.map_or(Vec::new(), Content::into_blocks);
             }
             ("progress", _, Some(Progress { agent_id: Some(agent), message: Some(copied) })) => {
                 let Line::Record(copied) = copied.read() else { return Line::Bookkeeping };
                 *record =
                     Record { time: copied.time.or(time), cwd: record.cwd.take(), agent: Some(agent.0), ..*copied };
+            }
+            ("attachment", ..) => {
+                let attachment = self.attachment.and_then(|raw| Attachment::read(raw, self.rendered));
+                record.blocks.extend(attachment.map(Block::Attachment));
             }
             ("system", ..) if self.subtype.is_some_and(|subtype| subtype.0 == "compact_boundary") => {
                 record.blocks.push(Block::Compaction);
@@ -181,7 +221,7 @@ impl RawUsage<'_> {
             cache_write_1h: for_an_hour,
             cache_read: count(self.cache_read_input_tokens),
         };
-        Response { id, model, usage }
+        Response { id, model, usage: (usage != Usage::default()).then_some(usage) }
     }
 }
 
@@ -189,14 +229,20 @@ impl<'a> RawBlock<'a> {
     fn read(self) -> Option<Block<'a>> {
         Some(match &*self.r#type.0 {
             "text" => Block::Text(self.text.0),
+            "image" => Block::Image,
+            "thinking" | "redacted_thinking" => Block::Thinking { bytes: self.thinking.0.len() },
             "tool_use" => {
+                let input_bytes = self.input.map_or(0, |input| input.get().len());
                 let input = self.input.and_then(|input| serde_json::from_str(input.get()).ok());
-                Block::Call { id: self.id.0, tool: self.name.0, input: input.unwrap_or_default() }
+                Block::Call { id: self.id.0, tool: self.name.0, input: input.unwrap_or_default(), input_bytes }
             }
             "tool_result" => {
                 let content: Option<Content> = self.content.and_then(|raw| serde_json::from_str(raw.get()).ok());
+                let parts = |kind| content.iter().flat_map(Content::blocks).filter(move |part| part.r#type.0 == kind);
+                let images = parts("image").count();
+                let loaded = parts("tool_reference").map(|part| part.tool_name.0.to_string()).collect();
                 let text = content.map_or(Cow::Borrowed(""), Content::into_text);
-                Block::Result { id: self.tool_use_id.0, text, is_error: self.is_error == Some(true) }
+                Block::Result { id: self.tool_use_id.0, text, is_error: self.is_error == Some(true), images, loaded }
             }
             _ => return None,
         })
@@ -209,6 +255,13 @@ enum Content<'a> {
 }
 
 impl<'a> Content<'a> {
+    fn blocks(&self) -> &[RawBlock<'a>] {
+        match self {
+            Content::Text(_) => &[],
+            Content::Blocks(blocks) => blocks,
+        }
+    }
+
     fn into_blocks(self) -> Vec<Block<'a>> {
         match self {
             Content::Text(text) => vec![Block::Text(text)],

@@ -1,8 +1,10 @@
 //! The requests to the model that transcripts tell of, each counted once.
 
-use rustc_hash::FxHashMap;
+use jiff::{SignedDuration, Timestamp};
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
+use super::Place;
 use super::line::Response;
 
 /// A result must be this long to outweigh what else a request adds to the context.
@@ -19,7 +21,26 @@ pub struct Usage {
     pub cache_read: u64,
 }
 
+/// How long the cache keeps a prompt that is not read.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Lifetime {
+    FiveMinutes,
+    Hour,
+}
+
+impl Lifetime {
+    pub fn duration(self) -> SignedDuration {
+        SignedDuration::from_mins(if self == Lifetime::Hour { 60 } else { 5 })
+    }
+}
+
 impl Usage {
+    /// That of most tokens written to the cache, if any were.
+    pub fn lifetime(&self) -> Option<Lifetime> {
+        let most = if self.cache_write_1h > self.cache_write_5m { Lifetime::Hour } else { Lifetime::FiveMinutes };
+        (self.cache_write_1h + self.cache_write_5m > 0).then_some(most)
+    }
+
     /// The size of the prompt.
     pub fn context(&self) -> u64 {
         self.input + self.cache_write_5m + self.cache_write_1h + self.cache_read
@@ -37,16 +58,28 @@ impl Usage {
 }
 
 /// One agent's conversation from its start or a compaction up to the next: text in it is sent with each later request.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Context(pub(super) u32);
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Context {
+    pub(super) number: u32,
+    /// False for a subagent's.
+    pub is_main: bool,
+}
 
 pub struct Request {
     pub context: Context,
     /// An index into [`Requests::models`].
     pub model: usize,
     pub usage: Usage,
+    pub time: Option<Timestamp>,
     /// The characters of shell output since the previous request, or 0 if other text came with them.
     pub(super) new_shell_chars: u64,
+}
+
+impl Request {
+    /// Zero where a time is missing.
+    pub fn time_since(&self, earlier: &Request) -> SignedDuration {
+        self.time.zip(earlier.time).map(|(time, earlier)| time.duration_since(earlier)).unwrap_or_default()
+    }
 }
 
 #[derive(Default)]
@@ -54,23 +87,38 @@ pub struct Requests {
     /// In the order of the transcripts.
     pub all: Vec<Request>,
     pub models: Vec<String>,
+    /// The contexts whose first request here carries an earlier conversation: after a compaction, in a fork, or
+    /// because their start is too old to count.
+    pub continued: FxHashSet<Context>,
     by_id: FxHashMap<u64, usize>,
+    /// The responses of which no line so far has told the usage.
+    pub(super) without_usage: FxHashSet<u64>,
 }
 
 impl Requests {
-    /// Returns the request's index. Each line of a response repeats its usage so far, so the largest counts stand.
-    pub(super) fn note(&mut self, response: &Response, context: Context, new_shell_chars: u64) -> usize {
-        let index = *self.by_id.entry(super::hash(&response.id)).or_insert(self.all.len());
+    /// Returns the request's index, once its usage is known. Each line of a response repeats its usage so far, so the
+    /// largest counts stand.
+    pub(super) fn note(&mut self, response: &Response, place: Place, new_shell_chars: u64) -> Option<usize> {
+        let (id, Place { context, time, .. }) = (super::hash(&response.id), place);
+        let Some(usage) = response.usage else {
+            return self.by_id.get(&id).copied().or_else(|| {
+                self.without_usage.insert(id);
+                None
+            });
+        };
+        self.without_usage.remove(&id);
+        let index = *self.by_id.entry(id).or_insert(self.all.len());
         if let Some(request) = self.all.get_mut(index) {
-            request.usage = request.usage.combined(response.usage, u64::max);
-            return index;
+            request.usage = request.usage.combined(usage, u64::max);
+            self.continued.extend((request.context != context).then_some(context));
+            return Some(index);
         }
         let model = self.models.iter().position(|model| *model == response.model).unwrap_or_else(|| {
             self.models.push(response.model.to_string());
             self.models.len() - 1
         });
-        self.all.push(Request { context, model, usage: response.usage, new_shell_chars });
-        index
+        self.all.push(Request { context, model, usage, time, new_shell_chars });
+        Some(index)
     }
 
     /// The median ratio of a long shell result to the growth of the prompt that carried it.

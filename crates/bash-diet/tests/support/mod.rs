@@ -3,6 +3,7 @@
 #![allow(dead_code, reason = "each test file uses a part of this")]
 
 pub mod reports;
+pub mod sessions;
 pub mod transcript;
 
 use std::ffi::OsStr;
@@ -14,7 +15,7 @@ use std::time::{Duration, Instant};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_bash-diet");
 
-/// What the client adds to the environment in its sandbox.
+/// What the client adds to the environment in its sandbox. [`User::start`] then hides the name of the output file too.
 pub const SANDBOX: &[(&str, &str)] = &[("SANDBOX_RUNTIME", "1")];
 
 /// 4,000 near-identical lines with an error in the middle.
@@ -135,9 +136,15 @@ impl User {
         let output_file =
             without_a_cue(|| tempfile::Builder::new().suffix(".output").tempfile_in(self.tasks()).unwrap());
         let output_file = output_file.keep().unwrap().1;
-        let cwd_file = output_file.with_extension("cwd");
+        let cwd_file = self.tmp.join(output_file.file_name().unwrap()).with_extension("cwd");
         let line = self.shell_line(command, &cwd_file);
-        let output = File::options().append(true).open(&output_file).unwrap();
+        let is_hidden = env.contains(&SANDBOX[0]);
+        let name = output_file.with_extension(if is_hidden { "hidden" } else { "output" });
+        let _ = fs::hard_link(&output_file, &name);
+        let output = File::options().append(true).open(&name).unwrap();
+        if is_hidden {
+            fs::remove_file(name).unwrap();
+        }
         let mut client = self.command(shell);
         std::os::unix::process::CommandExt::process_group(&mut client, 0);
         client.args(["-c", &line]).env("CLAUDECODE", "1").env("CLAUDE_CODE_SESSION_ID", "session");

@@ -1,33 +1,40 @@
 //! The vetoes: command lines whose output the agent wants exact, or has already chosen line by line.
 
-use super::{Command, Pipeline, Program};
-use crate::text::scan::{is_among, starts_with_any};
+use super::{Command, Pipeline, Program, syntax};
+use crate::text::scan::{WordList, is_blank, starts_with_any};
 
+const RAW_ESCAPE: &str = "bash-diet:raw";
 const GREPS: &[&str] = &["grep", "egrep", "fgrep", "ggrep", "rg", "ag", "ugrep", "zgrep"];
 /// Filters after which a file's lines, or grep's, are still recognisably those lines.
-const RESHAPERS: &str =
-    "cat head tail nl sed awk tac cut tr tee sort uniq column fold expand less more bat jq yq ghead gtail gsed gawk";
-const FILE_PRINTERS: &str = "cat gcat tac bat batcat less more zcat gzcat bzcat xzcat zstdcat";
+const RESHAPERS: WordList = WordList(
+    "cat head tail nl sed awk tac cut tr tee sort uniq column fold expand less more bat jq yq ghead gtail gsed gawk",
+);
+const FILE_PRINTERS: WordList = WordList("cat gcat tac bat batcat less more zcat gzcat bzcat xzcat zstdcat");
 const BYTE_VIEWERS: &[&str] = &["xxd", "od", "hexdump", "base64"];
 
 impl Command {
-    /// Whether the line ends in `# bash-diet:raw` or sets `BASH_DIET_RAW=1`.
+    /// Whether the line has the comment `# bash-diet:raw` or sets `BASH_DIET_RAW=1`.
     pub fn wants_raw(&self) -> bool {
-        let is_escape = |line: &str| {
-            line.rsplit_once('#').is_some_and(|(_, comment)| comment.split_whitespace().next() == Some("bash-diet:raw"))
-        };
         let sets_escape = |program: &Program| {
             let exported = if program.name == "export" { &program.args[..] } else { &[] };
             program.preface.iter().chain(exported).any(|word| word == "BASH_DIET_RAW=1")
         };
-        self.line.lines().any(is_escape)
+        self.has_escape_comment()
             || self.line.trim_start().starts_with("BASH_DIET_RAW=1 ")
             || self.programs().any(sets_escape)
     }
 
-    /// Whether [`Command::wants_raw`] could hold for a line, told without parsing it.
-    pub fn may_want_raw(line: &str) -> bool {
-        line.contains("bash-diet:raw") || line.contains("BASH_DIET_RAW")
+    /// In quotes or in a heredoc the same words are plain text.
+    fn has_escape_comment(&self) -> bool {
+        // Each is parsed anew, so only the last few are tried.
+        const MAX_TRIED: usize = 8;
+        let escapes = self.line.rmatch_indices(RAW_ESCAPE).filter_map(|(at, _)| {
+            let (before, after) = (self.line[..at].trim_end_matches([' ', '\t']), &self.line[at + RAW_ESCAPE.len()..]);
+            let is_whole = before.ends_with('#') && after.chars().next().is_none_or(char::is_whitespace);
+            is_whole.then(|| (before.len() - 1, after))
+        });
+        // In a line that we cannot parse, as some of zsh's, no quote can be open at the very end.
+        escapes.take(MAX_TRIED).any(|(at, after)| syntax::is_in_comment(&self.line, at).unwrap_or(is_blank(after)))
     }
 
     /// Whether any part of the output may be bytes that the agent will edit from or parse.
@@ -98,16 +105,16 @@ impl Program {
     }
 
     fn reshapes(&self) -> bool {
-        is_among(RESHAPERS, &self.name)
+        RESHAPERS.has(&self.name)
     }
 
-    fn reads_file(&self) -> bool {
+    pub(crate) fn reads_file(&self) -> bool {
         let fed_by_xargs = self.words.first().is_some_and(|first| first == "xargs");
         let has_operands = |count, valued| {
             self.stdin_is_file || fed_by_xargs || self.operands(valued).filter(|o| *o != "-").count() >= count
         };
         match &*self.name {
-            name if is_among(FILE_PRINTERS, name) => has_operands(1, &[]),
+            name if FILE_PRINTERS.has(name) => has_operands(1, &[]),
             "cut" | "fold" | "expand" | "pr" => has_operands(1, &["-b", "-c", "-d", "-f", "-t", "-w"]),
             "perl" | "ruby" => {
                 let prints_lines = self.has_short('n') || self.has_short('p');

@@ -1,9 +1,12 @@
 //! What a command line asks for. The line is a hint to recognisers and a veto on shortening; it is never changed.
 
+mod asks;
 mod intent;
+mod printers;
 mod program;
 mod syntax;
 
+pub(crate) use printers::{Printer, Prints};
 pub use program::Program;
 
 /// Simple commands joined by pipes. A compound command is flattened: `(a; b) | c` gives `a | c` and `b | c`.
@@ -54,9 +57,9 @@ impl Command {
         self.pipelines.iter().flat_map(|pipeline| &pipeline.stages)
     }
 
-    /// The programs with one of these names.
+    /// The programs with one of these names. A name of two words, such as `bun test`, also wants that argument.
     pub fn named<'a>(&'a self, names: &'a [&str]) -> impl Iterator<Item = &'a Program> {
-        self.programs().filter(|program| names.contains(&program.name.as_str()))
+        self.programs().filter(|program| names.iter().any(|name| program.is_called(name)))
     }
 
     pub fn runs(&self, names: &[&str]) -> bool {

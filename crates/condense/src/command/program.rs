@@ -1,6 +1,6 @@
 //! One simple command, seen past its assignments, wrappers and runners.
 
-use crate::text::scan::is_among;
+use crate::text::scan::WordList;
 
 /// Something that only starts the program after it.
 struct Starter {
@@ -63,10 +63,12 @@ const RUNNERS: &[Starter] = &[
 /// Options, ahead of a subcommand, that take the next word as a value.
 const GLOBAL_VALUED: &[&str] =
     &["-C", "-c", "-R", "-n", "-f", "-F", "--git-dir", "--work-tree", "--repo", "--namespace", "--context", "--filter"];
-const WITH_SUBCOMMANDS: &str = "apt apt-get artisan aws az brew bun bundle cargo composer deno docker dotnet gcloud gh \
-    git glab go helm kubectl mise npm oc pip pip3 pnpm podman poetry pulumi swift terraform tofu uv yadm yarn";
-const GLUE: &str =
-    " cd pushd popd echo printf export set unset source . true false : sleep exit mkdir test [ trap wait";
+const WITH_SUBCOMMANDS: WordList = WordList(
+    "apt apt-get artisan aws az brew bun bundle cargo composer deno docker dotnet gcloud gh \
+    git glab go helm kubectl mise npm oc pip pip3 pnpm podman poetry pulumi swift terraform tofu uv yadm yarn",
+);
+const GLUE: WordList =
+    WordList("cd pushd popd echo printf export set unset source . true false : sleep exit mkdir test [ trap wait");
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Program {
@@ -76,8 +78,8 @@ pub struct Program {
     /// The words as typed, unquoted, past assignments and wrappers but with any runner.
     pub words: Vec<String>,
     /// The assignments and wrappers ahead of `words`.
-    pub(super) preface: Vec<String>,
-    pub(super) stdin_is_file: bool,
+    pub(crate) preface: Vec<String>,
+    pub(crate) stdin_is_file: bool,
 }
 
 impl Program {
@@ -125,12 +127,18 @@ impl Program {
 
     /// Whether it only prepares or labels the work of other programs.
     pub fn is_glue(&self) -> bool {
-        is_among(GLUE, &self.name)
+        self.name.is_empty() || GLUE.has(&self.name)
     }
 
-    /// Whether an assignment, a wrapper or a runner stands before it.
-    pub(crate) fn is_wrapped(&self) -> bool {
-        !self.preface.is_empty() || self.words.len() > self.args.len() + 1
+    /// The value of an option, written `-o json`, `-o=json` or `-ojson`.
+    pub(crate) fn option(&self, names: &[&str]) -> Option<&str> {
+        self.args.iter().enumerate().find_map(|(at, arg)| {
+            let (name, rest) = names.iter().find_map(|name| Some((name, arg.strip_prefix(name)?)))?;
+            match rest {
+                "" => self.args.get(at + 1).map(String::as_str),
+                _ => rest.strip_prefix('=').or((name.len() == 2).then_some(rest)),
+            }
+        })
     }
 
     /// The shell code that it is told to run, as in `bash -c CODE`.
@@ -146,7 +154,7 @@ impl Program {
         let is_word =
             |text: &str| (1..=24).contains(&text.len()) && text.bytes().all(|b| b.is_ascii_lowercase() || b == b'-');
         let subcommand = self.subcommand();
-        match is_among(WITH_SUBCOMMANDS, &self.name) && is_word(subcommand) {
+        match WITH_SUBCOMMANDS.has(&self.name) && is_word(subcommand) {
             true => format!("{} {subcommand}", self.name),
             false => self.name.clone(),
         }

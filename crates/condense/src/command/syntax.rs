@@ -37,13 +37,30 @@ pub fn parse(line: &str) -> Option<Script> {
     Some(script)
 }
 
+/// Whether the `#` at byte `at` is in a comment, and not in a word, quotes or a heredoc. `None` if the line does not
+/// parse.
+pub fn is_in_comment(line: &str, at: usize) -> Option<bool> {
+    // The parser keeps all text but comments.
+    const MARK: &str = "bash_diet_mark_7919";
+    let marked = [&line[..=at], MARK, &line[at + 1..]].concat();
+    let mut code = nodes(&marked)?.into_iter().filter(|node| !matches!(node.kind, NodeKind::Comment { .. }));
+    Some(!code.any(|node| format!("{node:?}").contains(MARK)))
+}
+
+fn nodes(line: &str) -> Option<Vec<Node>> {
+    if line.len() > MAX_LINE_BYTES || nests_too_deep(line) {
+        return None;
+    }
+    let plain = line.match_indices('`').nth(MAX_BACKTICKS).map(|_| line.replace('`', PLAIN_BACKTICK));
+    rable::parse(plain.as_deref().unwrap_or(line), true).ok()
+}
+
 impl Script {
     fn add_line(&mut self, line: &str, sink: &Sink) -> Option<()> {
-        if line.len() > MAX_LINE_BYTES || sink.nested_shells > MAX_NESTED_SHELLS || nests_too_deep(line) {
+        if sink.nested_shells > MAX_NESTED_SHELLS {
             return None;
         }
-        let plain = line.match_indices('`').nth(MAX_BACKTICKS).map(|_| line.replace('`', PLAIN_BACKTICK));
-        rable::parse(plain.as_deref().unwrap_or(line), true).ok()?.iter().try_for_each(|node| self.add(node, sink))
+        nodes(line)?.iter().try_for_each(|node| self.add(node, sink))
     }
 
     fn add(&mut self, node: &Node, sink: &Sink) -> Option<()> {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use super::Item;
+use super::{Entry, Item};
 use crate::page::Rank;
 use crate::text::scan::{common_folder, counted};
 
@@ -14,52 +14,86 @@ const MAX_PATHS_SHOWN: usize = 50;
 
 #[derive(Clone, Debug)]
 pub struct Gap {
-    first: u64,
-    last: u64,
-    has_rows: bool,
-    rows_by_path: BTreeMap<String, usize>,
-    rows_elsewhere: usize,
+    pub first: u64,
+    pub last: u64,
+    pub has_rows: bool,
+    pub has_reordered: bool,
+    tally: Tally,
 }
 
-impl From<Item> for Gap {
-    fn from(item: Item) -> Self {
-        let mut gap =
-            Self { first: u64::MAX, last: 0, has_rows: false, rows_by_path: BTreeMap::new(), rows_elsewhere: 0 };
-        gap.absorb(item);
-        gap
+/// Rows that were cut, by path. One gap holds it for all, so that many gaps cost no more than one.
+#[derive(Clone, Debug, Default)]
+struct Tally {
+    rows_by_path: BTreeMap<String, usize>,
+    rows_elsewhere: usize,
+    spans_gaps: bool,
+}
+
+/// About what a gap's line takes in a log of so many lines.
+pub fn size(lines: u64) -> usize {
+    "[10 lines left out: -]\n".len() + 2 * (lines.max(1).ilog10() as usize + 1)
+}
+
+/// The entries that `keep` returns, and gaps in place of all else.
+pub fn with_gaps(items: &[Item], mut keep: impl FnMut(usize, &Entry) -> Option<Entry>) -> Vec<Item> {
+    let (mut result, mut tally) = (Vec::new(), Tally::default());
+    for (at, item) in items.iter().enumerate() {
+        if let Some(entry) = item.entry().and_then(|entry| keep(at, entry)) {
+            result.push(Item::Line(entry));
+            continue;
+        }
+        let cut = Gap::in_place_of(item, &mut tally);
+        match result.last_mut() {
+            Some(Item::Gap(gap)) => gap.absorb(&cut),
+            _ => result.push(Item::Gap(cut)),
+        }
     }
+    let mut with_rows = gaps(&mut result).filter(|gap| gap.has_rows);
+    if let Some(last) = with_rows.next_back() {
+        last.tally = Tally { spans_gaps: with_rows.next().is_some(), ..tally };
+    }
+    drop(with_rows);
+    result
+}
+
+/// Gives up the count by path, where even that does not fit.
+pub fn forget_paths(items: &mut [Item]) {
+    gaps(items).for_each(|gap| gap.tally = Tally::default());
+}
+
+fn gaps(items: &mut [Item]) -> impl DoubleEndedIterator<Item = &mut Gap> {
+    items.iter_mut().filter_map(|item| if let Item::Gap(gap) = item { Some(gap) } else { None })
 }
 
 impl Gap {
-    pub fn absorb(&mut self, item: Item) {
-        let (first, last) = match item {
+    /// Also counts the item's rows in `tally`.
+    fn in_place_of(item: &Item, tally: &mut Tally) -> Self {
+        match item {
             Item::Line(entry) => {
-                self.has_rows |= entry.rank == Rank::Row;
-                let rows = entry.group.tally.map_or(1, |(path, rows)| {
-                    self.count(&path, rows);
-                    rows as u64
+                let rows = entry.group.tally.as_ref().map_or(1, |(path, rows)| {
+                    tally.count(path, *rows);
+                    *rows as u64
                 });
-                (entry.first, entry.last.max(entry.first + rows - 1))
+                let (first, last) = (entry.first, entry.last.max(entry.first + rows - 1));
+                let (has_rows, has_reordered) = (entry.rank == Rank::Row, entry.is_reordered());
+                Self { first, last, has_rows, has_reordered, tally: Tally::default() }
             }
             Item::Gap(gap) => {
-                self.has_rows |= gap.has_rows;
-                self.rows_elsewhere += gap.rows_elsewhere;
-                gap.rows_by_path.iter().for_each(|(path, rows)| self.count(path, *rows));
-                (gap.first, gap.last)
+                tally.rows_elsewhere += gap.tally.rows_elsewhere;
+                gap.tally.rows_by_path.iter().for_each(|(path, rows)| tally.count(path, *rows));
+                Self { tally: Tally::default(), ..*gap }
             }
-        };
-        (self.first, self.last) = (self.first.min(first), self.last.max(last));
+        }
     }
 
-    pub fn counts_rows(&self) -> bool {
-        self.has_rows
+    fn absorb(&mut self, next: &Self) {
+        (self.first, self.last) = (self.first.min(next.first), self.last.max(next.last));
+        self.has_rows |= next.has_rows;
+        self.has_reordered |= next.has_reordered;
     }
+}
 
-    /// Gives up the count by path, where even that does not fit.
-    pub fn forget_paths(&mut self) {
-        self.rows_by_path.clear();
-    }
-
+impl Tally {
     fn count(&mut self, path: &str, rows: usize) {
         match self.rows_by_path.get_mut(path) {
             Some(count) => *count += rows,
@@ -93,11 +127,12 @@ impl Gap {
         self.rows_by_path = counts.into_iter().take(most).collect();
     }
 
-    fn write_tally(mut self, out: &mut fmt::Formatter) -> fmt::Result {
+    fn write(mut self, out: &mut fmt::Formatter) -> fmt::Result {
         self.coarsen(MAX_PATHS_SHOWN);
         let folder = common_folder(self.rows_by_path.keys().map(|path| path.trim_end_matches('/')));
         let folder = if folder.len() > 200 { "" } else { folder };
-        let mut tally = if folder.is_empty() { String::from("of them:") } else { format!("of them, in {folder}:") };
+        let whose = if self.spans_gaps { "of all rows left out" } else { "of them" };
+        let mut tally = if folder.is_empty() { format!("{whose}:") } else { format!("{whose}, in {folder}:") };
         for (path, rows) in &self.rows_by_path {
             let part = format!(" {} {rows},", &path[folder.len()..]);
             match tally.len() + part.len() < TALLY_BYTES - 100 {
@@ -116,6 +151,6 @@ impl fmt::Display for Gap {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let lines = counted((self.last - self.first + 1) as usize, "line");
         write!(out, "[{lines} left out: {}-{}]", self.first, self.last)?;
-        if self.rows_by_path.is_empty() { Ok(()) } else { self.clone().write_tally(out) }
+        if self.tally.rows_by_path.is_empty() { Ok(()) } else { self.tally.clone().write(out) }
     }
 }

@@ -1,185 +1,122 @@
 //! The result in the making: the lines that stay, and the gaps where others were cut.
+//!
+//! Within the client's limit a draft cuts nothing but a known tool's `rows`, and what the user's `fold_at` asks for.
+//! Past it, the `fold` chooses among all lines.
 
+mod clip;
+mod collect;
+mod columns;
 mod fold;
 mod gap;
+mod item;
+mod left_out;
 mod render;
 mod rows;
 mod ruled;
-mod shapes;
-
-use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use self::gap::Gap;
-use crate::page::{Fate, Group, Owner, Page, Rank};
+use self::fold::Outcome;
+use self::item::{Entry, Item};
+use self::left_out::LeftOut;
+use crate::credit::Credit;
+use crate::delivery::{Condensed, Delivery, TURN_BYTES};
+use crate::page::{Position, Rank};
 use crate::reader::Reader;
-use crate::text::scan::is_blank;
-use crate::text::streams::{Label, STAMP_BYTES, Stream};
-use crate::{Condensed, Delivery, FOLD, Options, REGROUP, TURN_BYTES, recognisers};
+use crate::recognisers;
 
 /// A draft that grows past this is thinned, which keeps memory flat.
 const MAX_HELD_BYTES: usize = 4 << 20;
-
-#[derive(Clone, Debug)]
-struct Entry {
-    text: String,
-    rank: Rank,
-    /// The log lines that it stands for.
-    first: u64,
-    last: u64,
-    times: usize,
-    /// Whether it is the log's line as it was, which a relay may already have shown.
-    is_verbatim: bool,
-    owner: Option<Owner>,
-    label: Rc<Label>,
-    group: Group,
-}
-
-#[derive(Clone, Debug)]
-enum Item {
-    Line(Entry),
-    Gap(Gap),
-}
-
-impl Item {
-    fn entry(&self) -> Option<&Entry> {
-        match self {
-            Self::Line(entry) => Some(entry),
-            Self::Gap(_) => None,
-        }
-    }
-}
+/// Rows are capped only if that saves what one more model turn would cost.
+const ROWS_THRESHOLD: usize = rows::CAP_BYTES + TURN_BYTES;
 
 #[derive(Default)]
 pub struct Draft {
     items: Vec<Item>,
     held_bytes: usize,
     is_thinned: bool,
-    /// Whether a final grep chose these lines, which are then alike on purpose.
-    is_selected: bool,
-    saved_by: FxHashMap<&'static str, isize>,
+    outcome: Outcome,
+    left_out: LeftOut,
+    /// The last line that a user's rule has passed on.
+    last_ruled: u64,
+    saved_by: FxHashMap<Credit, isize>,
     pub noise_bytes: usize,
     /// Whether the result must name the log.
     pub is_lossy: bool,
+    /// Whether the client would deliver the raw output whole, which is then better than any fold.
+    pub raw_fits: bool,
 }
 
 impl Draft {
-    pub fn add_page(&mut self, reader: &mut Reader, bytes: &[u8], is_last: bool, has_log: bool) {
-        self.is_selected = reader.command.selects_lines();
+    pub fn add_page(&mut self, reader: &mut Reader, bytes: &[u8], position: Position) {
+        self.outcome = Outcome::expected_of(&reader.command);
         let mut entries = Vec::new();
-        reader.read(bytes, is_last, has_log, |stream, page| self.collect(stream, page, &mut entries));
-        entries.sort_by_key(|entry| entry.first);
+        reader.read(bytes, position, |strand, page| self.collect(strand, page, &mut entries));
+        // Strands that were printed side by side go back into the order of the log.
+        if !entries.is_sorted_by_key(|entry| entry.first) {
+            entries.sort_by_key(|entry| entry.first);
+        }
         entries.into_iter().for_each(|entry| self.push(entry));
-        if self.held_bytes > MAX_HELD_BYTES && has_log {
-            self.cut_rows(rows::CAP_BYTES + TURN_BYTES, rows::CAP_BYTES + TURN_BYTES);
+        if self.is_too_large() && reader.has_log() && position != Position::Last {
+            self.cut_rows(ROWS_THRESHOLD, ROWS_THRESHOLD);
             self.thin();
         }
     }
 
-    /// Cuts what must go, and ends with `log_line` if anything is left out.
-    pub fn into_result(mut self, delivery: &Delivery, log_line: &str, options: &Options) -> Option<Condensed> {
-        let limits = delivery.limits;
-        let shown_bytes = self.remove_shown(delivery.shown);
-        let room = limits.whole.saturating_sub(log_line.len() + shown_bytes);
-        let allowed = |name: &str| !options.has_backed_off(name);
+    /// Cuts what must go, and ends with `log_line` if anything is left out. `regroup_only` names what has backed off.
+    pub fn into_result(mut self, delivery: &Delivery, log_line: &str, regroup_only: &[Credit]) -> Option<Condensed> {
+        let limits = &delivery.limits;
+        let shown = self.remove_shown(delivery);
+        let reserved = shown + limits.size(log_line);
+        let may_cut = |credit: Credit| !regroup_only.contains(&credit);
+        let outcome = if delivery.failed { Outcome::Failure } else { self.outcome };
 
-        if self.row_owner().is_some_and(allowed) {
-            self.cut_rows(rows::CAP_BYTES + TURN_BYTES, rows::CAP_BYTES - log_line.len().min(1_000));
+        if self.row_owner().is_some_and(may_cut) {
+            self.cut_rows(ROWS_THRESHOLD, rows::CAP_BYTES - log_line.len().min(1_000));
         }
-        let fold_at = limits.fold_at.filter(|_| allowed(FOLD)).unwrap_or(usize::MAX);
-        self.cut_rows(fold_at, fold_at.min(rows::CAP_BYTES));
-
-        let room_without_cut = if self.is_lossy { room } else { room + log_line.len() };
-        let overflows = self.is_thinned || render::render(&self.items).len() > room_without_cut;
-        if overflows || self.bytes_of(Rank::Unknown) > fold_at {
-            // Of content that is far too long the agent needs the log anyway, so a start and an outline will do.
-            let room = if self.bytes_of(Rank::Content) > 2 * room { room.min(rows::CAP_BYTES) } else { room };
+        if let Some(fold_at) = limits.fold_at.filter(|_| may_cut(Credit::Fold)) {
+            self.cut_rows(fold_at, fold_at.min(rows::CAP_BYTES));
+            let (unknown, room) = (self.bytes_of(|rank| rank == Rank::Unknown), limits.fold_to.min(fold_at));
+            if unknown > fold_at && self.bytes_of(|rank| rank != Rank::Unknown) + room <= limits.whole {
+                self.cut(Credit::Fold, |items| {
+                    fold::fold_unknown(&items, outcome, limits, room.saturating_sub(reserved))
+                });
+                self.is_thinned = false;
+            }
+        }
+        let size = limits.size(&render::render(&self.items)) + if self.is_lossy { reserved } else { shown };
+        if self.is_thinned || size > limits.whole && !self.raw_fits {
+            let room = limits.whole.saturating_sub(reserved);
             self.cut_rows(room, room.min(rows::CAP_BYTES));
-            let unknown = limits.fold_to.min(fold_at).saturating_sub(log_line.len() + shown_bytes);
-            let may_stretch = fold_at == usize::MAX;
-            self.cut(FOLD, |items| fold::fold_to_fit(&items, room, unknown, may_stretch));
-        } else if allowed(FOLD) && !self.is_selected && self.bytes_of(Rank::Unknown) > TURN_BYTES {
-            self.cut(FOLD, |items| fold::fold_repeats(items, TURN_BYTES + log_line.len()));
+            self.cut(Credit::Fold, |items| fold::fold(&items, outcome, limits, reserved));
         }
 
-        let mut text = render::render(&self.items);
-        if self.is_lossy {
-            text.push_str(log_line);
-        }
-        (text.len() <= limits.whole).then(|| self.result(text))
+        let text = render::render(&self.items) + if self.is_lossy { log_line } else { "" };
+        limits.fits(&text).then(|| self.result(text))
     }
 
     pub fn into_lossless_result(mut self, delivery: &Delivery) -> Option<Condensed> {
-        self.remove_shown(delivery.shown);
+        self.remove_shown(delivery);
         let text = render::render(&self.items);
-        (!self.is_lossy && text.len() <= delivery.limits.whole).then(|| self.result(text))
+        (!self.is_lossy && delivery.limits.fits(&text)).then(|| self.result(text))
     }
 
-    fn result(&self, text: String) -> Condensed {
-        let best = self.saved_by.iter().filter(|(_, saved)| **saved > 0).max_by_key(|(name, saved)| (**saved, **name));
-        Condensed { text, names_log: self.is_lossy, recogniser: best.map_or(REGROUP, |(name, _)| name).to_owned() }
+    fn result(self, text: String) -> Condensed {
+        let best =
+            self.saved_by.iter().filter(|(_, saved)| **saved > 0).max_by_key(|(credit, saved)| (**saved, *credit));
+        let credit = best.map_or(Credit::Regroup, |(credit, _)| credit.clone());
+        let left_out = if self.is_lossy { self.left_out.with_cuts_of(&self.items) } else { Vec::new() };
+        Condensed { text, names_log: self.is_lossy, credit, left_out }
     }
 
-    /// Turns a marked page into entries.
-    fn collect(&mut self, stream: &Stream, page: &Page, entries: &mut Vec<Entry>) {
-        let label = Rc::new(stream.label.clone());
-        let mut saved = vec![0; recognisers::all().count()];
-        let mut additions = page.take_additions().into_iter().peekable();
-        let entry = |index: usize, text, rank, owner, group| {
-            let number = stream.lines.get(index).or(stream.lines.last()).map_or(0, |line| line.number);
-            Entry {
-                text,
-                rank,
-                first: number,
-                last: number,
-                times: 1,
-                is_verbatim: false,
-                owner,
-                label: label.clone(),
-                group,
-            }
-        };
-        for index in 0..=page.len() {
-            while let Some(added) = additions.next_if(|added| added.before == index) {
-                saved[usize::from(added.owner)] -= added.text.len() as isize + 1;
-                entries.push(entry(index, added.text, added.rank, Some(added.owner), added.group));
-            }
-            let Some(line) = stream.lines.get(index) else { break };
-            let (rank, owner) = match page.fate(index) {
-                Fate::Open if is_blank(line.text) && borders_noise(page, index) => continue,
-                Fate::Open => (Rank::Unknown, None),
-                Fate::Kept(rank) => (rank, Some(page.owner(index))),
-                fate @ (Fate::Merged | Fate::Noise) => {
-                    saved[usize::from(page.owner(index))] += line.text.len() as isize + 1;
-                    if fate == Fate::Noise {
-                        self.noise_bytes += line.text.len() + 1;
-                        self.is_lossy = true;
-                    }
-                    continue;
-                }
-            };
-            let text = match rank {
-                Rank::Content | Rank::Row => [line.text, if line.crlf { "\r" } else { "" }].concat(),
-                _ => line.text.trim_end().to_owned(),
-            };
-            entries.push(Entry { is_verbatim: true, ..entry(index, text, rank, owner, Group::default()) });
-        }
-        if stream.lost_stamps {
-            *self.saved_by.entry(recognisers::CI_LOGS).or_default() +=
-                (page.len() * (STAMP_BYTES + label.job.len())) as isize;
-        }
-        for (recogniser, saved) in recognisers::all().zip(saved).filter(|(_, saved)| *saved != 0) {
-            *self.saved_by.entry(recogniser.name).or_default() += saved;
-        }
-    }
-
+    /// Adds an entry, or counts it if it is the last one again, byte for byte.
     fn push(&mut self, entry: Entry) {
         if let Some(Item::Line(last)) = self.items.last_mut()
             && !matches!(entry.rank, Rank::Content | Rank::Row)
             && (last.rank, &last.text, &last.label) == (entry.rank, &entry.text, &entry.label)
         {
-            last.times += 1;
+            // Empty lines that stood apart, around lines that are gone, are no run.
+            last.times += usize::from(!entry.text.is_empty() || entry.first <= last.last + 1);
             last.last = entry.last;
         } else {
             self.held_bytes += entry.held_bytes();
@@ -191,77 +128,56 @@ impl Draft {
         self.items.iter().filter_map(Item::entry)
     }
 
-    fn bytes_of(&self, rank: Rank) -> usize {
-        self.entries().filter(|entry| entry.rank == rank).map(|entry| entry.text.len() + 1).sum()
+    fn bytes_of(&self, wanted: impl Fn(Rank) -> bool) -> usize {
+        self.entries().filter(|entry| wanted(entry.rank)).map(|entry| entry.text.len() + 1).sum()
     }
 
     /// The recogniser that answers for the cap on rows.
-    fn row_owner(&self) -> Option<&'static str> {
-        self.entries().find(|entry| entry.rank == Rank::Row)?.owner.map(recognisers::name)
+    fn row_owner(&self) -> Option<Credit> {
+        self.entries().find(|entry| entry.rank == Rank::Row)?.owner.map(recognisers::credit)
     }
 
-    /// Folds a draft that has grown past what may be held.
+    fn is_too_large(&self) -> bool {
+        self.held_bytes > MAX_HELD_BYTES
+    }
+
     fn thin(&mut self) {
-        self.cut(FOLD, |items| fold::fold(items, &fold::Budget::WHILE_STREAMING));
+        let outcome = self.outcome;
+        self.cut(Credit::Fold, |items| fold::thin(&items, outcome));
         self.is_thinned = true;
         self.held_bytes = self.entries().map(Entry::held_bytes).sum();
     }
 
     /// Takes out the lines that a relay has sent on, and returns their size.
-    fn remove_shown(&mut self, shown: &[u64]) -> usize {
-        let mut shown_bytes = 0;
+    fn remove_shown(&mut self, delivery: &Delivery) -> usize {
+        let (shown, mut size) = (delivery.shown, 0);
         self.items.retain_mut(|item| {
             let Item::Line(entry) = item else { return true };
             let seen =
                 shown.partition_point(|line| *line <= entry.last) - shown.partition_point(|line| *line < entry.first);
-            let seen = if entry.is_verbatim { seen.min(entry.times) } else { 0 };
-            shown_bytes += seen * (entry.text.len() + 1);
-            entry.times -= seen;
+            if entry.is_verbatim && seen > 0 {
+                let seen = seen.min(entry.times);
+                size += seen * (delivery.limits.size(&entry.text) + 1);
+                entry.times -= seen;
+            }
             entry.times > 0
         });
-        shown_bytes
+        size
     }
 
     /// Caps the rows at `cap` bytes if they take more than `threshold`.
     fn cut_rows(&mut self, threshold: usize, cap: usize) {
-        let was_capped = self.items.iter().any(|item| matches!(item, Item::Gap(gap) if gap.counts_rows()));
+        let was_capped = self.items.iter().any(|item| matches!(item, Item::Gap(gap) if gap.has_rows));
         if rows::bytes(&self.items) > if was_capped { cap } else { threshold } {
-            self.cut(self.row_owner().unwrap_or(FOLD), |items| rows::cap(items, cap));
+            self.cut(self.row_owner().unwrap_or(Credit::Fold), |items| rows::cap(items, cap));
         }
     }
 
-    /// Applies a step that leaves content out, and credits `name` with what it saves.
-    fn cut(&mut self, name: &'static str, step: impl FnOnce(Vec<Item>) -> Vec<Item>) {
-        let size = |items: &[Item]| items.iter().map(render::cost).sum::<usize>() as isize;
-        let before = size(&self.items);
+    /// Applies a step that leaves content out, and gives `credit` what it saves.
+    fn cut(&mut self, credit: Credit, step: impl FnOnce(Vec<Item>) -> Vec<Item>) {
+        let before = self.bytes_of(|_| true);
         self.items = step(std::mem::take(&mut self.items));
-        let saved = before - size(&self.items);
-        *self.saved_by.entry(name).or_default() += saved;
-        self.is_lossy |= saved != 0 || self.items.iter().any(|item| matches!(item, Item::Gap(_)));
+        *self.saved_by.entry(credit).or_default() += before as isize - self.bytes_of(|_| true) as isize;
+        self.is_lossy |= self.items.iter().any(|item| item.entry().is_none_or(|entry| entry.is_clipped));
     }
-}
-
-impl Entry {
-    fn held_bytes(&self) -> usize {
-        size_of::<Item>() + self.text.len()
-    }
-}
-
-/// A blank line next to noise separated something that is no longer there.
-fn borders_noise(page: &Page, index: usize) -> bool {
-    let is_noise = |at: usize| at < page.len() && page.fate(at) == Fate::Noise;
-    index > 0 && is_noise(index - 1) || is_noise(index + 1)
-}
-
-/// Replaces the items that are not `kept` by gaps.
-fn with_gaps(items: Vec<Item>, kept: &[bool]) -> Vec<Item> {
-    let mut result: Vec<Item> = Vec::new();
-    for (item, kept) in items.into_iter().zip(kept) {
-        match (result.last_mut(), item) {
-            (_, item @ Item::Line(_)) if *kept => result.push(item),
-            (Some(Item::Gap(gap)), item) => gap.absorb(item),
-            (_, item) => result.push(Item::Gap(Gap::from(item))),
-        }
-    }
-    result
 }

@@ -4,37 +4,33 @@ use std::fmt::Write;
 
 use super::{Entry, Item};
 
-/// What a gap's line takes at most, for logs of under a million lines.
-pub const GAP_BYTES: usize = 40;
 /// What the count on a repeated line takes.
 const TIMES_BYTES: usize = 14;
 /// A task's prefix becomes a heading above this many lines.
 const MIN_UNDER_TASK: usize = 3;
 
-/// About what an item takes, without any heading.
-pub fn cost(item: &Item) -> usize {
-    item.entry().map_or(GAP_BYTES, |entry| {
-        let task = if entry.label.task.is_empty() { 0 } else { entry.label.task.len() + 1 };
-        task + entry.text.len() + 1 + if entry.times > 1 { TIMES_BYTES } else { 0 }
-    })
+/// About what an entry takes beside its text, without any heading.
+pub fn frame_bytes(entry: &Entry) -> usize {
+    let task = if entry.task().is_empty() { 0 } else { entry.task().len() + 1 };
+    task + 1 + if entry.times > 1 { TIMES_BYTES } else { 0 }
 }
 
 pub fn render(items: &[Item]) -> String {
     let mut out = String::new();
     let mut job = "";
     for run in items.chunk_by(|a, b| a.entry().zip(b.entry()).is_some_and(|(a, b)| a.label == b.label)) {
-        let label = match &run[0] {
-            Item::Line(entry) => &entry.label,
+        let first = match &run[0] {
+            Item::Line(entry) => entry,
             Item::Gap(gap) => {
                 _ = writeln!(out, "{gap}");
                 continue;
             }
         };
-        if !label.job.is_empty() && label.job != job {
-            job = &label.job;
+        if !first.job().is_empty() && first.job() != job {
+            job = first.job();
             _ = writeln!(out, "{job}");
         }
-        let margin = match label.task.as_str() {
+        let margin = match first.task() {
             "" => String::new(),
             task if run.len() < MIN_UNDER_TASK => format!("{task} "),
             task => {
@@ -59,13 +55,15 @@ pub fn new_lines<'a>(above: &str, heading: &'a str) -> impl Iterator<Item = &'a 
 }
 
 fn write_entry(out: &mut String, entry: &Entry, margin: &str) {
-    if entry.text.is_empty() {
-        out.extend([margin.trim_end(), "\n"]);
-    } else if (margin.len() + entry.text.len() + 1) * (entry.times - 1) > TIMES_BYTES {
-        _ = writeln!(out, "{margin}{} [{} times]", entry.text, entry.times);
-    } else {
+    let (text, ending) = entry.text.strip_suffix('\r').map_or((&*entry.text, "\n"), |text| (text, "\r\n"));
+    let margin = if text.is_empty() { margin.trim_end() } else { margin };
+    if (margin.len() + entry.text.len() + 1) * (entry.times - 1) <= TIMES_BYTES {
         for line in std::iter::repeat_n(&entry.text, entry.times).flat_map(|text| text.split('\n')) {
             out.extend([margin, line, "\n"]);
         }
+    } else if text.is_empty() {
+        _ = write!(out, "{margin}[{} empty lines]{ending}", entry.times);
+    } else {
+        _ = write!(out, "{margin}{text} [{} times]{ending}", entry.times);
     }
 }

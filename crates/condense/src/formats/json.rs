@@ -40,13 +40,19 @@ pub fn documents<'a>(page: &Page<'a>) -> Vec<Document<'a>> {
         let line = page.line(index);
         let starts =
             page.is_open(index) && (matches!(line, "{" | "[") || line.starts_with("{\"") || line.starts_with("[{"));
-        let mut parser = Parser { page, index, rest: line, is_cut: false };
+        let mut parser = Parser { page: Some(page), index, rest: line, is_cut: false };
         if starts && let Some(value) = parser.value(0) {
             documents.push(Document { lines: index..parser.index + 1, value, rest: parser.rest });
         }
         index = parser.index + 1;
     }
     documents
+}
+
+/// The value at the start of one line's `text`, which may be cut short, and what follows it.
+pub fn leading_value(text: &str) -> Option<(Value<'_>, &str)> {
+    let mut parser = Parser { page: None, index: 0, rest: text, is_cut: false };
+    Some((parser.value(0)?, parser.rest))
 }
 
 impl Document<'_> {
@@ -98,7 +104,8 @@ impl<'a> Value<'a> {
 }
 
 struct Parser<'p, 'a> {
-    page: &'p Page<'a>,
+    /// Where the lines after this one are, if there may be any.
+    page: Option<&'p Page<'a>>,
     index: usize,
     rest: &'a str,
     /// Set where the text stops being JSON. Every open container then ends, unclosed.
@@ -141,9 +148,11 @@ impl<'a> Parser<'_, 'a> {
 
     /// The text from the next token on, and its line. It does not move, as that line may not be JSON.
     fn peek(&self) -> (usize, &'a str) {
-        match self.rest.trim_start() {
-            "" if self.page.is_open(self.index + 1) => (self.index + 1, self.page.line(self.index + 1).trim_start()),
-            rest => (self.index, rest),
+        match (self.rest.trim_start(), self.page) {
+            ("", Some(page)) if page.is_open(self.index + 1) => {
+                (self.index + 1, page.line(self.index + 1).trim_start())
+            }
+            (rest, _) => (self.index, rest),
         }
     }
 

@@ -44,20 +44,11 @@ pub fn is_path(text: &str) -> bool {
     !text.bytes().any(is_odd) && text.contains('/') && !text.get(2..).unwrap_or("").contains(':')
 }
 
-/// All of `paths` as one shell brace expression, nested where neighbours share a further folder.
+/// `paths` as one shell brace expression. Braces do not nest: a reader would have to count them.
 pub fn braced(paths: &[&str]) -> String {
-    braced_to_depth(paths, 3)
-}
-
-fn braced_to_depth(paths: &[&str], depth: usize) -> String {
-    if let [only] = paths {
-        return (*only).to_owned();
-    }
     let folder = common_folder(paths.iter().copied());
     let rests: Vec<&str> = paths.iter().map(|path| &path[folder.len()..]).collect();
-    let share_folder = |a: &&str, b: &&str| depth > 1 && !common_folder([*a, *b]).is_empty();
-    let parts: Vec<String> = rests.chunk_by(share_folder).map(|part| braced_to_depth(part, depth - 1)).collect();
-    format!("{folder}{{{}}}", parts.join(","))
+    format!("{folder}{{{}}}", rests.join(","))
 }
 
 pub fn say_folders_once(page: &Page, listed: &[Listed], style: Style) {

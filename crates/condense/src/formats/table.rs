@@ -1,7 +1,6 @@
 //! Tables padded with spaces. One tab parts the cells, so an empty cell still shows.
 
 use crate::page::{Group, Page, Rank};
-use crate::text::scan::squeeze;
 
 /// Only the columns in this many leading characters are looked for; the last cell takes the rest.
 const MAX_WIDTH: usize = 400;
@@ -50,18 +49,21 @@ fn end_below(page: &Page, header: usize) -> usize {
     })
 }
 
-/// The `lines`, of which the first is the header, with a tab between their cells.
-pub fn unpad(lines: &[&str]) -> impl Iterator<Item = String> {
-    let starts = column_starts(lines);
-    lines.iter().map(move |line| {
+/// The `lines`, of which the first is the header, with a tab between their cells. They stay as they are unless all
+/// agree on where each cell starts.
+pub fn unpad(lines: &[&str]) -> Vec<String> {
+    let Some(starts) = column_starts(lines) else { return lines.iter().map(|line| (*line).to_owned()).collect() };
+    let unpadded = |line: &&str| {
         let mut offsets = line.char_indices().map(|(offset, _)| offset).enumerate();
         let mut cuts: Vec<usize> =
             starts.iter().map_while(|start| Some(offsets.find(|(column, _)| column == start)?.1)).collect();
         cuts.insert(0, 0);
-        let mut cells: Vec<String> = cuts.windows(2).map(|cell| squeeze(&line[cell[0]..cell[1]])).collect();
-        cells.push(narrow(line[cuts[cuts.len() - 1]..].trim()));
+        let mut cells: Vec<&str> = cuts.windows(2).map(|cell| line[cell[0]..cell[1]].trim_matches(' ')).collect();
+        // The last cell has no padding after it, and ahead of it `ps` draws its tree.
+        cells.push(&line[cuts[cuts.len() - 1]..]);
         cells.join("\t")
-    })
+    };
+    lines.iter().map(unpadded).collect()
 }
 
 /// The line with each run of three or more spaces cut to two, which keeps cells apart from words.
@@ -76,7 +78,8 @@ pub fn narrow(line: &str) -> String {
 }
 
 /// Where each column but the first starts: after a position that is blank on every line, if the header names it.
-fn column_starts(lines: &[&str]) -> Vec<usize> {
+/// `None` if some text has no name above it and could belong to either side.
+fn column_starts(lines: &[&str]) -> Option<Vec<usize>> {
     let mut is_used = [false; MAX_WIDTH];
     let mark = |line: &str, is_used: &mut [bool]| line.chars().zip(is_used).for_each(|(c, it)| *it |= c != ' ');
     lines[1..].iter().for_each(|line| mark(line, &mut is_used));
@@ -87,6 +90,10 @@ fn column_starts(lines: &[&str]) -> Vec<usize> {
     let is_named = |start: usize| run(start).any(|at| header.get(at).is_some_and(|c| *c != ' '));
     // The second word of `LAST SEEN`, past the end of every value.
     let goes_on = |start: usize| start > 1 && header[start - 2] != ' ' && !run(start).any(|at| has_value[at]);
-    let starts = (0..header.len()).filter(|at| is_used[*at] && (*at == 0 || !is_used[at - 1]));
-    starts.filter(|at| is_named(*at) && !goes_on(*at)).skip(1).collect()
+    let starts: Vec<usize> = (0..header.len()).filter(|at| is_used[*at] && (*at == 0 || !is_used[at - 1])).collect();
+    let is_set_off = |start: usize| start < 2 || !is_used[start - 2];
+    let is_unclear =
+        |pair: &[usize]| !is_named(pair[0]) && (is_set_off(pair[0]) || is_named(pair[1]) && !is_set_off(pair[1]));
+    let is_clear = !starts.windows(2).any(is_unclear) && !lines.iter().any(|line| line.contains('\t'));
+    is_clear.then(|| starts.into_iter().filter(|at| is_named(*at) && !goes_on(*at)).skip(1).collect())
 }

@@ -1,289 +1,230 @@
-//! JSON, YAML and `kubectl describe`, read line by line and without trust in their form: a grep or a head may have
-//! left any part of them.
+//! JSON, YAML and `kubectl describe`, read without trust in their form: a grep or a head may have left any part of
+//! them. Indentation says what lies within what, and the engine's JSON reader reads within a line.
 
-use super::names::{is_placeholder, is_secret, is_secret_name};
-use super::objects::Objects;
-use super::patterns::is_base64;
-use super::plan::Plan;
-use super::values::is_complaint;
-use super::{Spans, span_of};
-use crate::text::scan::{closing_quote, consists_of, has_alarm, is_among};
+use std::mem::take;
+
+use super::extent::{Extent, entry, is_fragment, is_message};
+use super::marks::{Marks, When, offset};
+use super::names::{is_base64, is_mixed, is_placeholder, is_secret, is_secret_name, is_upper_case, unquoted};
+use super::queries::Part;
+use super::request::Request;
+use super::sources::Listing;
+use crate::formats::json::{Value, leading_value};
+use crate::text::scan::{WordList, consists_of, is_number};
 
 /// In a reply that carries a secret, these hold it, whatever is in them.
-const PAYLOAD_KEYS: &str = "data stringdata value secretstring secretbinary plaintext keymaterial payload \
-    privatekeydata keystring passworddata kubectl.kubernetes.io/last-applied-configuration";
+const PAYLOAD_KEYS: WordList = WordList(
+    "data stringdata value secretstring secretbinary plaintext keymaterial payload privatekeydata keystring \
+    passworddata kubectl.kubernetes.io/last-applied-configuration",
+);
 /// Where the context is lost and every value is suspect, these still describe the secret and are not part of it.
-const METADATA_KEYS: &str = "apiversion kind name namespace type uid resourceversion creationtimestamp immutable arn \
-    id versionid version createddate creationtime lastmodifieddate datatype expiration expireson tokentype keyname \
-    permissions";
-/// These start their error messages with their own name.
-const TOOLS: &str = "aws az gcloud kubectl oc gh docker ssh jq yq base64 awk sed cut grep";
-const MAX_DEPTH: usize = 256;
+const METADATA_KEYS: WordList = WordList(
+    "apiversion kind name namespace type uid resourceversion creationtimestamp immutable arn id versionid version \
+    createddate creationtime lastmodifieddate datatype expiration expireson tokentype keyname permissions tenant",
+);
 
 #[derive(Clone, Default)]
 pub struct Document {
-    /// For each open JSON object or array: whether all that it holds is secret.
-    nesting: Vec<bool>,
-    /// The indent of the YAML key below which every value is secret, and of the one whose secret text goes on.
-    mapping: Option<usize>,
-    text: Option<usize>,
-    /// Whether a filter may have put another entry where that text would go on.
-    is_text_unsure: bool,
-    described: Described,
-    objects: Objects,
-    /// The last `name`, for the `value` that follows it.
-    pair_name: String,
-    /// The last string of a list, if that is an option such as `--password`.
-    option: Option<String>,
-}
-
-/// `describe configmap` gives a key, a rule of dashes, and the value up to a blank line.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-enum Described {
-    #[default]
-    Other,
-    SecretKey,
-    SecretValue,
+    pub extent: Extent,
+    /// The depth of the member that is being read, and whether this line has had a key.
+    depth: usize,
+    has_keys: bool,
+    /// The depth of the key below which every value is secret, and on what that depends.
+    payload: Option<(usize, When)>,
+    /// The least indent of a line that goes on with a secret text, and whether it may look like an entry.
+    text: Option<(usize, bool)>,
+    /// The depth of the current Kubernetes object's keys, and whether it is a Secret, once it has said.
+    object: Option<(usize, Option<bool>)>,
+    /// The last word that may name the next value: a `name`, an option such as `--password`, or a key alone.
+    name: String,
 }
 
 impl Document {
-    /// Whether the line has keys, so that its values are dealt with.
-    pub fn read(&mut self, line: &str, plan: &Plan, spans: &mut Spans) -> bool {
-        let text = line.trim_start();
-        self.described = match self.described {
-            Described::SecretKey if text == "----" => Described::SecretValue,
-            Described::SecretValue if !text.is_empty() => {
-                spans.push(span_of(text, line));
-                return true;
-            }
-            _ if line.strip_suffix(':').is_some_and(is_secret_name) => Described::SecretKey,
-            _ => Described::Other,
-        };
-        if text.is_empty() {
-            return false;
+    /// `None` if the line is no part of a document; else whether it has keys, so that its values are dealt with.
+    pub fn read(&mut self, line: &str, request: &Request, marks: &mut Marks) -> Option<bool> {
+        let (last, text) = (self.extent, line.trim_start());
+        (self.extent, self.has_keys) = (last.next(line, request), false);
+        if matches!(last, Extent::Unsigned(_)) && !matches!(self.extent, Extent::Unsigned(_)) {
+            marks.settle(|when| when != When::IfRun, Some(line.starts_with(' ') && self.extent != Extent::Outside));
         }
-        let indent = line.len() - text.len();
-        self.mapping = self.mapping.filter(|above| indent > *above || indent == *above && text.starts_with("- "));
-        self.objects.follow(text, indent);
-        let item = text.trim_start_matches("- ");
-        self.text = self.text.filter(|above| indent > *above && !(self.is_text_unsure && yaml_entry(item).is_some()));
+        // `describe configmap` ends a value with a blank line.
+        self.text.take_if(|(least, is_block)| match text {
+            "" => *least == 0,
+            _ => offset(text, line) < *least || !*is_block && entry(text.trim_start_matches("- ")).is_some(),
+        });
         if self.text.is_some() {
-            spans.extend((!item.starts_with("-----")).then(|| span_of(item, line)));
-            return true;
+            marks.hide(if text.starts_with("-----") { "" } else { text.trim_start_matches("- ") });
+            return Some(true);
         }
-        if plan.payload && (text.starts_with("map[") || text.starts_with("] ") && text.contains("map[")) {
-            read_go_map(text, line, plan, spans);
-            return true;
+        let follows_option = self.name.starts_with("--") && line.starts_with(' ');
+        if self.extent == Extent::Outside && !is_fragment(line, request) && !follows_option {
+            self.leave(None, marks);
+            self.payload = None;
+            return None;
         }
-        match yaml_entry(item) {
-            Some((key, value)) => self.read_yaml(line, key, value, plan, spans),
-            None if item.len() < text.len() && !item.starts_with(['{', '[']) => {
-                self.read_item(item.trim_matches(['"', '\'']), self.mapping.is_some(), line, spans);
-                false
+        let may_be_foreign = text.len() == line.len() || self.payload.is_none() && !request.is_alone();
+        if entry(text).is_some_and(|(key, value)| may_be_foreign && is_message(key, value, request)) {
+            return None;
+        }
+        self.read_line(line, request, marks);
+        (request.is_alone() || !matches!(self.extent, Extent::Unsigned(_))).then_some(self.has_keys)
+    }
+
+    fn read_line(&mut self, line: &str, request: &Request, marks: &mut Marks) {
+        let text = line.trim();
+        let item = text.trim_start_matches("- ");
+        let indent = offset(text, line);
+        self.depth = offset(item, line);
+        // grep marks what it left out with two dashes.
+        if !text.is_empty() {
+            self.leave(indent.checked_sub(usize::from(matches!(text, "---" | "--"))), marks);
+        }
+        match entry(item) {
+            None if text == "----" => self.text = is_secret_name(&self.name).then_some((0, true)),
+            None if indent == 0 && text.ends_with(" VALUES:") => self.object = Some((0, Some(false))),
+            // Go's way to print a map. Where a failed template prints a whole object so, nothing marks a value's end.
+            _ if (text.starts_with("map[") || text.starts_with("] ")) && request.has(Listing::Secret, Part::Whole) => {
+                let pairs = text.strip_prefix("map[").filter(|pairs| !pairs.contains(['[', '"']));
+                let values = pairs.unwrap_or_default().split([' ', ']']).filter_map(|pair| pair.split_once(':'));
+                values.map(|(_, value)| value).chain(pairs.is_none().then_some(text)).for_each(|it| marks.hide(it));
+                self.has_keys = true;
             }
+            Some((key, value)) => self.read_entry(key, value, request, marks),
+            None if item.starts_with(['{', '[', '}', ']', '"']) => self.read_inline("", item, request, marks),
             // `describe` gives each argument of a command a line.
-            None if indent > 0
-                && !text.starts_with(['"', '{', '[', '}', ']'])
-                && (self.option.is_some() || is_option(text)) =>
-            {
-                self.read_item(text, false, line, spans);
-                false
-            }
-            None => {
-                if plan.manifests && item.len() < text.len() {
-                    self.read_flow(item, false, line, plan, spans);
-                }
-                self.read_json(line, line, plan, spans)
-            }
+            None if self.depth > 0 => _ = self.read_member("", Some(unquoted(item)), request, marks),
+            None => {}
         }
     }
 
-    fn read_yaml(&mut self, line: &str, key: &str, value: &str, plan: &Plan, spans: &mut Spans) -> bool {
-        // `error: …` and `zsh: command not found` are no entries.
-        let is_message = is_among("error warning usage hint", &key.to_lowercase())
-            || key.ends_with("sh") && is_complaint(value)
-            || is_among(TOOLS, key) && has_alarm(value) && value.contains(' ');
-        if line.starts_with(key) && is_message {
-            return false;
+    /// Ends the object whose keys lie deeper than `depth`, or any.
+    fn leave(&mut self, depth: Option<usize>, marks: &mut Marks) {
+        if self.object.take_if(|(keys, _)| depth < Some(*keys)).is_some() {
+            marks.settle(|when| when != When::IfRun, None);
         }
-        let (indent, is_inside) = (span_of(key, line).start, self.mapping.is_some());
-        // KYAML has braces around a mapping, and a comma after each value.
-        let text = value.strip_suffix("\",").unwrap_or(value).trim_matches(['"', '\'']);
-        (self.option, self.is_text_unsure) = (None, false);
-        if matches!(value, "" | "{") {
-            if !is_inside && self.opens_payload(key, plan) {
-                self.mapping = Some(indent);
-            }
-        } else if value.len() <= 3 && value.strip_prefix(['|', '>']).is_some_and(|it| consists_of(it, "+-123456789")) {
-            if is_inside || self.hides(key, "text", plan) {
-                self.text = Some(indent);
-            }
-        } else if is_inside && !is_placeholder(text) || self.hides(key, text, plan) {
-            spans.push(span_of(text, line));
-            // A long value is wrapped, or has line breaks.
-            self.text = Some(indent).filter(|_| !plan.is_filtered || plan.is_alone);
-            self.is_text_unsure = plan.is_filtered;
-        } else if value.starts_with(['{', '[']) {
-            if plan.manifests {
-                self.read_flow(value, self.opens_payload(key, plan), line, plan, spans);
-            }
-            self.read_json(value, line, plan, spans);
-        }
-        true
     }
 
-    /// YAML's `{name: A, value: b}` and `[--password, b]`, which no tool prints but people write.
-    fn read_flow(&mut self, text: &str, is_inside: bool, line: &str, plan: &Plan, spans: &mut Spans) {
-        let bare = |text| str::trim_matches(text, [' ', '"', '\'']);
-        for part in text.split(['{', '}', '[', ']', ',']).map(str::trim).filter(|part| !part.is_empty()) {
-            match yaml_entry(part).map(|(key, value)| (key, bare(value))) {
-                Some((key, value)) if is_inside || self.hides(key, value, plan) => spans.push(span_of(value, line)),
-                Some(_) => {}
-                None => self.read_item(bare(part), is_inside, line, spans),
+    fn read_entry(&mut self, key: &str, value: &str, request: &Request, marks: &mut Marks) {
+        // KYAML has a comma after each value.
+        let text = unquoted(value.strip_suffix(',').filter(|it| it.ends_with('"')).unwrap_or(value));
+        let is_block = value.len() <= 3 && value.starts_with(['|', '>']) && consists_of(&value[1..], "+-123456789");
+        if value.starts_with(['{', '[']) && (value.len() == 1 || !is_secret_name(key)) {
+            self.read_inline(key, value, request, marks);
+        } else if value.is_empty() || is_block {
+            let is_inside = self.read_member(key, None, request, marks);
+            self.text = (is_block && (is_inside || self.hides(key, "text", request))).then_some((self.depth + 1, true));
+            key.clone_into(&mut self.name);
+        } else if self.read_member(key, Some(text), request, marks) {
+            // A long value is wrapped, or has line breaks. A filter may put another entry where it would go on.
+            let is_whole = !request.any(|ask| ask.part >= Part::Passed);
+            self.text = (is_whole || request.is_alone()).then_some((self.depth + 1, is_whole));
+        }
+    }
+
+    /// Reads JSON, what a cut has left of it, or YAML's `{name: A, value: b}`. `key` is that of the first value.
+    fn read_inline<'a>(&mut self, mut key: &'a str, mut text: &'a str, request: &Request, marks: &mut Marks) {
+        while let Some(start) = text.find(|c| !" \t,:}]".contains(c)).map(|at| &text[at..]) {
+            let value;
+            (value, text) = leading_value(start).unwrap_or_else(|| {
+                let end = start.find([',', ']', '}']).unwrap_or(start.len());
+                let end = if start.starts_with('"') { start.len() } else { start[..end].find(": ").unwrap_or(end) };
+                (Value::Scalar(start[..end].into()), &start[end..])
+            });
+            match value.scalar() {
+                Some(word) if text.trim_start().starts_with(':') => key = unquoted(&start[..word.len()]),
+                _ => self.read_value(take(&mut key), &value, request, marks),
             }
         }
     }
 
-    /// `text` is a part of `line`.
-    fn read_json(&mut self, mut text: &str, line: &str, plan: &Plan, spans: &mut Spans) -> bool {
-        let (mut key, mut has_keys) = (None, false);
-        while let Some(at) = text.find(['"', '{', '[', '}', ']', ',']) {
-            let is_inside = self.nesting.last() == Some(&true);
-            let (sign, rest) = (text.as_bytes()[at], &text[at + 1..]);
-            text = rest;
-            match sign {
-                b'"' => {
-                    let (string, after) = split_string(rest);
-                    text = after;
-                    if let Some(value) = after.trim_start().strip_prefix(':').map(str::trim_start) {
-                        (key, has_keys) = (Some(string), true);
-                        let number = value.split(|c: char| !c.is_ascii_digit()).next().unwrap_or_default();
-                        let is_hidden = is_secret(string, number) || plan.is_all_payload && !is_placeholder(number);
-                        spans.extend(is_hidden.then(|| span_of(number, line)));
-                        continue;
-                    }
-                    match key.take() {
-                        Some(key) if is_inside || self.hides(key, string, plan) => spans.push(span_of(string, line)),
-                        Some("manifest") if plan.manifests => read_quoted_yaml(string, line, plan, spans),
-                        Some(_) => self.read_embedded(string, line, spans),
-                        None => self.read_item(string, is_inside, line, spans),
-                    }
-                }
-                b'{' | b'[' if self.nesting.len() < MAX_DEPTH => {
-                    // Azure wraps its lists in `value`.
-                    let opens_payload = key.take().is_some_and(|key| sign == b'{' && self.opens_payload(key, plan));
-                    self.nesting.push(is_inside || opens_payload);
-                }
-                b'}' | b']' => {
-                    self.nesting.pop();
-                    // A renamed value may come first in its object, and must not take the name of the one before.
-                    if !plan.renamed.is_empty() {
-                        self.pair_name.clear();
-                    }
-                    self.option = None;
-                }
-                _ => key = None,
+    fn read_value(&mut self, key: &str, value: &Value, request: &Request, marks: &mut Marks) {
+        let (members, is_closed): (Vec<_>, _) = match value {
+            // A helm release's YAML, in one string.
+            Value::Scalar(text) if key == "manifest" => {
+                let mut yaml = Self::default();
+                unquoted(text).split("\\n").for_each(|line| _ = yaml.read(line, request, marks));
+                return yaml.leave(None, marks);
             }
-        }
-        has_keys
-    }
-
-    /// An element of a list: `NAME=value` in a container's environment, or an argument of its command.
-    fn read_item(&mut self, item: &str, is_inside: bool, line: &str, spans: &mut Spans) {
-        let follows_option =
-            self.option.take().is_some_and(|option| !item.starts_with('-') && is_secret(&option, item));
-        match item.split_once('=').filter(|(name, _)| !name.contains(' ')) {
-            _ if is_inside || follows_option => spans.push(span_of(item, line)),
-            Some((name, value)) if is_secret(name, value) => spans.push(span_of(value, line)),
-            None if item.starts_with('-') => self.option = Some(item.to_owned()),
-            _ => self.read_embedded(item, line, spans),
-        }
-    }
-
-    /// JSON inside a JSON string, where each quote has a backslash.
-    fn read_embedded(&self, string: &str, line: &str, spans: &mut Spans) {
-        let parts: Vec<&str> = string.split("\\\"").collect();
-        for entry in parts.windows(3).filter(|entry| entry[1].trim() == ":" && is_secret(entry[0], entry[2])) {
-            spans.push(span_of(entry[2], line));
-        }
-    }
-
-    /// Whether every value in the mapping under `key` is secret.
-    fn opens_payload(&self, key: &str, plan: &Plan) -> bool {
-        holds_payload(key, plan)
-            || plan.manifests && is_among("data stringData", key) && self.objects.may_be_in_a_secret()
-    }
-
-    pub fn hides(&mut self, key: &str, value: &str, plan: &Plan) -> bool {
-        if let Some(column) = plan.columns.iter().find(|column| column.title == key) {
-            return column.is_secret && !is_placeholder(value);
-        }
-        let key = match plan.renamed.iter().find(|(title, _)| title == key) {
-            // Its name comes later, if at all.
-            Some((_, "value")) if self.pair_name.is_empty() => return !is_placeholder(value),
-            renamed => renamed.map_or(key, |(_, key)| key),
+            Value::Scalar(text) => {
+                self.read_member(key, Some(unquoted(text)), request, marks);
+                return;
+            }
+            Value::Array { items, is_closed } => (items.iter().map(|item| ("", item)).collect(), is_closed),
+            Value::Object { fields, is_closed } => (fields.iter().map(|it| (it.0, &it.1)).collect(), is_closed),
         };
-        let lower = key.to_lowercase();
-        let may_be_data = plan.lost_context && key == lower && looks_encoded(value);
-        if (plan.is_all_payload || may_be_data) && !is_placeholder(value) {
-            return true;
-        }
-        if is_among("name key parameterkey optionname", &lower) {
-            value.clone_into(&mut self.pair_name);
-            return plan.lost_context && lower == "key";
-        }
-        let is_pair =
-            is_among("value parametervalue", &lower) && is_secret(&std::mem::take(&mut self.pair_name), value);
-        let is_suspect = plan.lost_context && !is_among(METADATA_KEYS, &lower);
-        is_pair || is_secret(key, value) || (is_suspect || holds_payload(key, plan)) && !is_placeholder(value)
+        // Azure wraps its lists in `value`, so a list opens no payload.
+        self.read_member(if matches!(value, Value::Array { .. }) { "" } else { key }, None, request, marks);
+        self.depth += 1;
+        members.into_iter().for_each(|(key, value)| self.read_value(unquoted(key), value, request, marks));
+        self.depth -= usize::from(*is_closed);
     }
-}
 
-/// A YAML document in a JSON string.
-fn read_quoted_yaml(string: &str, line: &str, plan: &Plan, spans: &mut Spans) {
-    let mut document = Document::default();
-    for part in string.split("\\n") {
-        let (start, mut within) = (span_of(part, line).start, Spans::new());
-        document.read(part, plan, &mut within);
-        spans.extend(within.into_iter().map(|span| start + span.start..start + span.end));
-    }
-}
-
-/// Go's `map[a:1 b:2]`. A template that fails prints the whole object so, and nothing marks where a value ends.
-fn read_go_map(text: &str, line: &str, plan: &Plan, spans: &mut Spans) {
-    match text.strip_prefix("map[").filter(|pairs| !pairs.contains(['[', '"'])) {
-        Some(pairs) if plan.lost_context => {
-            let values = pairs.split([' ', ']']).filter_map(|pair| pair.split_once(':'));
-            spans.extend(values.map(|(_, value)| span_of(value, line)));
+    /// Reads a scalar, or with `None` the start of what lies below `key`. An element of a list has an empty key.
+    /// Returns whether it is secret for sure.
+    fn read_member(&mut self, key: &str, value: Option<&str>, request: &Request, marks: &mut Marks) -> bool {
+        let depth = self.depth;
+        self.has_keys |= !key.is_empty();
+        self.leave(Some(depth), marks);
+        self.payload.take_if(|(above, _)| depth <= *above);
+        let inside = self.payload.map(|(_, when)| when);
+        let Some(value) = value else {
+            self.name.clear();
+            self.payload = self.payload.or_else(|| Some((depth, self.opens_payload(key, request)?)));
+            return inside == Some(When::Now);
+        };
+        if inside.is_none() && key == "kind" && value != "List" && self.object.is_none_or(|(keys, _)| depth <= keys) {
+            let is_secret = Some(matches!(value, "Secret" | "SecretList"));
+            self.object.replace((depth, is_secret)).inspect(|_| marks.settle(|when| when != When::IfRun, is_secret));
         }
-        Some(_) => {}
-        None => spans.push(span_of(text, line)),
+        // The next object may follow with no mark between.
+        self.object.take_if(|object| key == "apiVersion" && *object == (depth, Some(false)));
+        // A container's environment is a list of `NAME=value`.
+        let variable = value.split_once('=').filter(|(name, _)| key.is_empty() && !name.contains(' '));
+        let (key, value) = variable.filter(|(name, value)| is_secret(name, value)).unwrap_or((key, value));
+        let is_unsigned = matches!(self.extent, Extent::Unsigned(_));
+        let now = if is_unsigned && !request.is_alone() { When::IfSecret } else { When::Now };
+        let when = self.hides(key, value, request).then_some(now).or(inside).filter(|_| !is_placeholder(value));
+        when.inspect(|when| marks.add(value, *when)) == Some(When::Now)
     }
-}
 
-fn is_option(text: &str) -> bool {
-    text.starts_with('-') && !text.contains([' ', '='])
-}
+    /// When the values below `key` are secret.
+    fn opens_payload(&mut self, key: &str, request: &Request) -> Option<When> {
+        let is_unsaid = self.object.is_none_or(|(_, is_secret)| is_secret.is_none());
+        if !is_unsaid || !matches!(key, "data" | "stringData") || request.has(Listing::Secret, Part::Lines) {
+            return self.holds_payload(key, request).then_some(When::Now);
+        }
+        self.object.get_or_insert((self.depth, None));
+        let is_likely = request.any(|ask| ask.listing == Listing::Manifests || ask.listing >= Listing::Secret);
+        Some(if is_likely { When::UnlessHarmless } else { When::IfSecret })
+    }
 
-/// A secret's data may have a key such as `name`. No object is called like a padded or mixed-case base64 text.
-fn looks_encoded(value: &str) -> bool {
-    let is_mixed = value.contains(char::is_uppercase) && value.contains(|c: char| c.is_ascii_digit());
-    value.len().is_multiple_of(4) && is_base64(value) && (value.ends_with('=') || is_mixed)
-}
+    fn holds_payload(&self, key: &str, request: &Request) -> bool {
+        let is_reply = self.extent == Extent::Json(Listing::Secret) || request.has(Listing::Secret, Part::Whole);
+        let is_in_secret = self.object.and_then(|(_, is_secret)| is_secret).unwrap_or(is_reply);
+        is_in_secret && (PAYLOAD_KEYS.has_in_any_case(key) || key.ends_with("onnectionString"))
+            || key.ends_with("-data") && is_secret_name(key)
+    }
 
-fn holds_payload(key: &str, plan: &Plan) -> bool {
-    plan.payload && is_among(PAYLOAD_KEYS, &key.to_lowercase())
-        || key.ends_with("-data") && is_secret_name(key)
-        || key.ends_with("onnectionString") && plan.payload
-}
-
-fn yaml_entry(text: &str) -> Option<(&str, &str)> {
-    let (key, value) = text.split_once(':')?;
-    let is_key = !key.is_empty() && key.chars().all(|c| c.is_alphanumeric() || "_-./".contains(c));
-    (is_key && (value.is_empty() || value.starts_with([' ', '\t']))).then(|| (key, value.trim()))
-}
-
-/// The content of a JSON string whose opening quote is behind, and what follows it.
-fn split_string(text: &str) -> (&str, &str) {
-    closing_quote(text).map_or((text, &text[text.len()..]), |end| (&text[..end], &text[end + 1..]))
+    /// Whether `value` is secret under `key`, or under the name that came before it.
+    pub fn hides(&mut self, key: &str, value: &str, request: &Request) -> bool {
+        let (lower, renames) = (key.to_lowercase(), |field| request.renames(key, field));
+        let is_name = matches!(&*lower, "name" | "key" | "parameterkey" | "optionname");
+        // A query may have given a setting's `name` and `value` other keys or none, or put the value first.
+        let follows = self.name.starts_with('-') || is_upper_case(&self.name) && !is_upper_case(value);
+        let is_next = key.is_empty() && follows && !value.starts_with('-');
+        let is_value = is_next || matches!(&*lower, "value" | "parametervalue") || renames("value");
+        let is_paired = renames("value") && self.name.is_empty() || is_value && is_secret(&take(&mut self.name), value);
+        if is_name || key.is_empty() || renames("name") {
+            value.clone_into(&mut self.name);
+        }
+        // A secret's data may have a key such as `name`. No object is called like a padded or mixed-case base64 text.
+        let is_encoded = value.len().is_multiple_of(4) && is_base64(value) && (value.ends_with('=') || is_mixed(value));
+        let is_metadata = || METADATA_KEYS.iter().any(|it| it == lower && !(is_encoded && key == it) || renames(it));
+        let is_described = || is_metadata() || request.spells(value) || key != lower && is_number(value);
+        // A query, or a filter of a secret, leaves values with no key above them to say that they are secret.
+        let lacks_context = request.has(Listing::Secret, Part::Lines) || request.has(Listing::Objects, Part::Values);
+        let is_suspect = request.has(Listing::Secret, Part::Payload) || lacks_context && !is_described();
+        let is_hidden = !key.is_empty() && (is_suspect || self.holds_payload(key, request)) && !is_placeholder(value);
+        is_paired || is_hidden || !is_name && is_secret(key, value)
+    }
 }

@@ -1,167 +1,114 @@
-//! Credentials that show what they are, whatever their name: tokens, passwords in URLs and private keys.
+//! Credentials that show what they are, whatever their name: tokens, passwords in URLs and private keys. They are
+//! sought only in the lines of a listing.
 
-use super::names::{is_placeholder, is_secret};
-use super::{Spans, span_of};
+use super::marks::{Marks, offset};
+use super::names::{is_base64, is_placeholder, is_secret, is_secret_name, is_upper_case};
+use crate::text::scan::starts_with_any;
 
-/// A prefix, and how many characters at least follow it in a token.
-const PREFIXES: &[(&str, usize)] = &[
-    ("ghp_", 16),
-    ("gho_", 16),
-    ("ghu_", 16),
-    ("ghs_", 16),
-    ("ghr_", 16),
-    ("github_pat_", 16),
-    ("glpat-", 16),
-    ("glrt-", 16),
-    ("gldt-", 16),
-    ("sk-ant-", 12),
-    ("sk-proj-", 12),
-    ("sk_live_", 12),
-    ("sk_test_", 12),
-    ("rk_live_", 12),
-    ("whsec_", 16),
-    ("xoxb-", 12),
-    ("xoxp-", 12),
-    ("xoxa-", 12),
-    ("xoxs-", 12),
-    ("xoxr-", 12),
-    ("xapp-", 20),
-    ("AIza", 30),
-    ("ya29.", 20),
-    ("GOCSPX-", 16),
-    ("pypi-AgE", 20),
-    ("dop_v1_", 20),
-    ("dckr_pat_", 16),
-    ("shpat_", 20),
-    ("hvs.", 20),
-    ("lin_api_", 20),
-    ("tskey-", 16),
-    ("sntrys_", 20),
-    ("AGE-SECRET-KEY-", 20),
-    ("SG.", 50),
+/// Prefixes of tokens, after how many characters at least follow them.
+const PREFIXES: &[(usize, &str)] = &[
+    (12, "sk-ant- sk-proj- sk_live_ sk_test_ rk_live_ xoxb- xoxp- xoxa- xoxs- xoxr-"),
+    (16, "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- glrt- gldt- whsec_ GOCSPX- dckr_pat_ tskey-"),
+    (20, "xapp- ya29. pypi-AgE dop_v1_ shpat_ hvs. lin_api_ sntrys_ AGE-SECRET-KEY-"),
+    (30, "AIza"),
+    (50, "SG."),
 ];
-/// These also begin harmless names such as `npm_config_cache`, so a long unbroken run must follow.
-const SHORT_PREFIXES: &[(&str, usize)] =
-    &[("sk-", 20), ("npm_", 30), ("hf_", 30), ("gsk_", 30), ("xai-", 30), ("sbp_", 30), ("AKIA", 16), ("ASIA", 16)];
+/// These also begin harmless names such as `npm_config_cache`, so the characters must come in an unbroken run.
+const SHORT_PREFIXES: &[(usize, &str)] = &[(16, "AKIA ASIA"), (20, "sk-"), (30, "npm_ hf_ gsk_ xai- sbp_")];
 /// What follows these is the secret.
-const LEADS: &[&str] =
-    &["Bearer ", "bearer ", "Basic ", "Token found: ", "hooks.slack.com/services/", "discord.com/api/webhooks/"];
+const LEADS: &str = "Bearer |bearer |Basic |: basic |Token found: |hooks.slack.com/services/|discord.com/api/webhooks/";
+
+/// The credentials within a line, but for private keys.
+pub fn find(line: &str) -> Vec<&str> {
+    tokens(line).chain(url_passwords(line)).chain(settings(line)).collect()
+}
 
 fn in_token(c: char) -> bool {
-    c.is_ascii_alphanumeric() || "_-.".contains(c)
+    c.is_ascii_alphanumeric() || matches!(c, '_' | '-' | '.')
 }
 
-pub fn is_base64(text: &str) -> bool {
-    let body = text.trim_end_matches('=');
-    !body.is_empty() && body.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/".contains(&byte))
-}
-
-pub fn tokens(line: &str, spans: &mut Spans) {
-    for word in line.split(|c| !in_token(c)).filter(|word| word.len() >= 16) {
-        let longest_run = |rest: &str| rest.split(['_', '-', '.']).map(str::len).max().unwrap_or(0);
-        let is_token =
-            PREFIXES.iter().any(|(prefix, least)| word.strip_prefix(prefix).is_some_and(|it| it.len() >= *least))
-                || SHORT_PREFIXES
-                    .iter()
-                    .any(|(prefix, least)| word.strip_prefix(prefix).is_some_and(|it| longest_run(it) >= *least))
-                || word.starts_with("eyJ") && word.matches('.').count() >= 2;
-        if is_token {
-            spans.push(span_of(word.trim_end_matches('.'), line));
-        }
-    }
-    for (at, lead) in LEADS.iter().flat_map(|lead| line.match_indices(lead)) {
-        let token = line[at + lead.len()..].split(|c| !in_token(c) && !"+/=~".contains(c)).next().unwrap_or_default();
-        if token.len() >= 12 && token.chars().skip(1).any(|c| !c.is_ascii_lowercase() && c != '.') {
-            spans.push(span_of(token, line));
-        }
-    }
+fn tokens(line: &str) -> impl Iterator<Item = &str> {
+    let is_token = |word: &&str| {
+        let fits = |prefixes: &[(usize, &str)], measure: fn(&str) -> usize| {
+            let rest = |list: &str| list.split(' ').find_map(|prefix| word.strip_prefix(prefix));
+            prefixes.iter().any(|(least, list)| rest(list).is_some_and(|rest| measure(rest) >= *least))
+        };
+        fits(PREFIXES, str::len)
+            || fits(SHORT_PREFIXES, |rest| rest.split(['_', '-', '.']).map(str::len).max().unwrap_or(0))
+            || word.starts_with("eyJ") && word.matches('.').count() >= 2
+    };
+    let words = line.split(|c| !in_token(c)).filter(|word| word.len() >= 16).filter(is_token);
+    let led = LEADS.split('|').filter(|lead| line.contains(lead)).flat_map(|lead| line.split(lead).skip(1));
+    let led = led.filter_map(|rest| rest.split(|c| !in_token(c) && !"+/=~".contains(c)).next());
+    let is_odd = |token: &&str| token.len() >= 12 && token.chars().skip(1).any(|c| !c.is_ascii_lowercase() && c != '.');
+    words.map(|word| word.trim_end_matches('.')).chain(led.filter(is_odd))
 }
 
 /// `scheme://user:PASSWORD@host`, and a long token that stands where the user would.
-pub fn url_passwords(line: &str, spans: &mut Spans) {
-    for rest in line.split("://").skip(1) {
-        let url = rest.split([' ', '\t', '"']).next().unwrap_or_default();
-        let authority = url.split('/').next().unwrap_or_default();
+fn url_passwords(line: &str) -> impl Iterator<Item = &str> {
+    let logins = line.split("://").skip(1).filter_map(|rest| {
+        let url = rest.split([' ', '\t', '"']).next()?;
+        let authority = url.split('/').next()?;
         // A password with a raw slash, as against a port before a path that holds an at sign.
-        let has_port = authority.rsplit(':').next().is_some_and(|port| port.bytes().all(|byte| byte.is_ascii_digit()));
+        let has_port = authority.rsplit(':').next()?.bytes().all(|byte| byte.is_ascii_digit());
         let scope = if authority.contains('@') || !authority.contains(':') || has_port { authority } else { url };
-        let Some((login, _)) = scope.rsplit_once('@') else { continue };
-        match login.split_once(':') {
-            Some((user, password)) => {
-                spans.extend((user.len() >= 32).then(|| span_of(user, line)));
-                spans.extend((!is_placeholder(password)).then(|| span_of(password, line)));
-            }
-            None if login.len() >= 20 && login.contains(|c: char| c.is_ascii_digit()) => {
-                spans.push(span_of(login, line));
-            }
-            None => {}
-        }
-    }
+        Some(scope.rsplit_once('@')?.0)
+    });
+    logins.flat_map(|login| {
+        let (user, password) = login.split_once(':').unwrap_or((login, ""));
+        let is_token = user.len() >= if password.is_empty() { 20 } else { 32 } && user.contains(char::is_numeric);
+        is_token.then_some(user).into_iter().chain((!is_placeholder(password)).then_some(password))
+    })
 }
 
-/// `name=value` inside other text: options, query strings, connection strings and Go's `[A=1 B=2]`.
-pub fn settings(line: &str, spans: &mut Spans) {
-    let mut done = 0;
+/// `name=value` inside other text (options, query strings, connection strings, `ps e`), and `\"name\":\"value\"`.
+fn settings(line: &str) -> Vec<&str> {
+    let parts: Vec<&str> = line.split("\\\"").collect();
+    let entries = parts.windows(3).filter(|entry| entry[1].trim() == ":" && is_secret(entry[0], entry[2]));
+    let (mut found, mut done) = (Vec::from_iter(entries.map(|entry| entry[2])), 0);
     for (at, _) in line.match_indices('=') {
-        let name = line[..at].rsplit(|c| !in_token(c)).next().unwrap_or_default();
-        if at < done || name.is_empty() {
-            continue;
-        }
-        let rest = &line[at + 1..];
-        let bare = rest.trim_start_matches(['\'', '"', '\\']);
-        let opening = &rest[..rest.len() - bare.len()];
+        let name = line[..at].rsplit(|c| !in_token(c) && c != '/').next().unwrap_or_default();
+        let bare = line[at + 1..].trim_start_matches(['\'', '"', '\\']);
+        let opening = &line[at + 1..offset(bare, line)];
         // In `"NAME=", "OTHER"` the quote closes a string.
-        if !super::names::is_secret_name(name) || opening == "\"" && bare.starts_with([',', ']', '}']) {
+        if at < done || !is_secret_name(name) || opening == "\"" && bare.starts_with([',', ']', '}']) {
             continue;
         }
         let length = match opening.chars().rfind(|c| *c != '\\') {
-            Some(quote) => bare.find(quote).unwrap_or(bare.len()),
-            None if line.starts_with('[') && !line.contains('"') => listed_value_length(bare),
-            None => bare.find([' ', '\t', ';', '&', '"', '\'']).unwrap_or(bare.len()),
+            Some(quote) => bare.find(quote),
+            // In Go's `[A=1 B=2]`, a value runs up to the next variable or the closing bracket.
+            None if line.starts_with('[') && !line.contains('"') => variables_in(bare).next().or(bare.rfind(']')),
+            None => bare.find([' ', '\t', ';', '&', '"', '\'']),
         };
-        let value = bare[..length].trim_end_matches('\\');
+        let value = bare[..length.unwrap_or(bare.len())].trim_end_matches('\\');
         // A function's source, which `set` prints, refers to secrets that it does not hold.
         if !value.starts_with('$') && is_secret(name, value) {
-            spans.push(span_of(value, line));
-            done = span_of(value, line).end;
+            found.push(value);
+            done = offset(value, line) + value.len();
         }
     }
+    found
 }
 
-/// In Go's way of printing a list, a value runs up to the next variable or the closing bracket.
-fn listed_value_length(rest: &str) -> usize {
-    let starts_a_variable = |text: &str| {
-        let name = text.bytes().take_while(|b| b.is_ascii_alphanumeric() || *b == b'_').count();
-        name > 0 && text[name..].starts_with('=')
-    };
-    let next = rest.match_indices(' ').map(|(at, _)| at).find(|at| starts_a_variable(&rest[at + 1..]));
-    next.or_else(|| rest.rfind(']')).unwrap_or(rest.len())
+/// The place of each space that `UPPER_CASE=` follows.
+pub fn variables_in(text: &str) -> impl Iterator<Item = usize> {
+    memchr::memchr_iter(b'=', text.as_bytes()).filter_map(|at| {
+        let before = text[..at].trim_end_matches(|c: char| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_');
+        (before.ends_with(' ') && is_upper_case(&text[before.len()..at])).then(|| before.len() - 1)
+    })
 }
 
-/// The bodies of PEM blocks that hold a private key. Certificates and public keys stay.
-#[derive(Clone, Default)]
-pub struct PrivateKeys {
-    is_inside: bool,
-}
-
-impl PrivateKeys {
-    pub fn read(&mut self, line: &str, spans: &mut Spans) {
-        if self.is_inside {
-            let text = line.trim();
-            let body = text.split("-----END").next().unwrap_or_default();
-            // After a grep the end may never come, so the first line of another kind closes the block.
-            let is_header = ["Proc-Type:", "DEK-Info:", "Version:", "Comment:"].iter().any(|it| text.starts_with(it));
-            let is_body = is_base64(body.trim_start_matches('='));
-            self.is_inside = body.len() == text.len() && (is_body || is_header || text.is_empty());
-            spans.extend(is_body.then(|| span_of(body, line)));
-        }
-        for block in line.split("-----BEGIN ").skip(1) {
-            let Some((_, rest)) = block.split_once("-----").filter(|(label, _)| label.contains("PRIVATE KEY")) else {
-                continue;
-            };
-            self.is_inside = rest.trim().is_empty();
-            let end = rest.find("-----END").or(rest.find('"')).unwrap_or(rest.trim_end().len());
-            spans.push(span_of(&rest[..end], line));
-        }
+/// Masks the body of a private key in PEM form, and says whether it goes on. Certificates and public keys stay.
+pub fn private_keys(line: &str, mut is_inside: bool, marks: &mut Marks) -> bool {
+    let text = line.trim();
+    let body = text.split("-----END").next().filter(|body| is_inside && is_base64(body.trim_start_matches('=')));
+    marks.hide(body.unwrap_or_default());
+    // After a grep the end may never come, so the first line of another kind closes the block.
+    is_inside &= body == Some(text) || text.is_empty() || starts_with_any(text, &["Proc-", "DEK-", "Version", "Comm"]);
+    let blocks = line.split("-----BEGIN ").skip(1).filter_map(|block| block.split_once("-----"));
+    for (_, rest) in blocks.filter(|(label, _)| label.contains("PRIVATE KEY")) {
+        is_inside = rest.trim().is_empty();
+        marks.hide(&rest[..rest.find("-----END").or(rest.find('"')).unwrap_or(rest.trim_end().len())]);
     }
+    is_inside
 }

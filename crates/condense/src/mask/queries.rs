@@ -1,118 +1,128 @@
-//! What a `--query`, a template or a jq filter picks from a reply, as far as its words tell.
+//! What a `--query`, a template or the later stages of a pipe leave of a listing, as far as their words tell.
 
 use super::names::{is_secret_name, words};
+use super::sources::Listing::{self, Credentials, Secret, Token, Value};
 use crate::command::Program;
-use crate::text::scan::{contains_any, is_among};
+use crate::text::scan::{WordList, contains_any};
 
+/// After these, the lines are those of the listing, and all of them.
+const KEEP_ALL: WordList = WordList("cat tee less more head");
+const KEEP_LINES: WordList = WordList("grep egrep fgrep ggrep rg ag sort uniq tail tac nl column");
+/// These may take a value away from its name.
+const RESHAPE: WordList =
+    WordList("jq yq cut awk gawk sed gsed tr base64 xargs echo printf rev fold paste perl python python3");
+const SUMMARISE: WordList = WordList("wc md5 md5sum shasum sha1sum sha256sum sha512sum cksum pbcopy xclip");
 /// A query that ends in one of these picks no secret.
-const DESCRIBING: &str = "name names namespace arn id type kind version timestamp date expiration on labels metadata \
-    tenant subscription enabled uid";
-/// These close a template or lay it out: `{"\n"}{end}`, `@tsv`.
-const LAYOUT: &str = "end n t tsv csv";
-const PAYLOAD: &str = "data string binary value";
+const DESCRIBING: WordList = WordList(
+    "name names namespace arn id type kind version timestamp date expiration on labels metadata tenant subscription \
+    enabled uid",
+);
 
-/// One of several things that a query picks for each row.
-#[derive(Clone)]
-pub struct Column {
-    pub title: String,
-    pub is_secret: bool,
+/// How much of a listing arrives. The later, the less is left to say what is secret.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Part {
+    Whole,
+    /// Fields with their names, or only what describes a secret.
+    Fields,
+    /// Whatever a program or a loop that takes it in chooses to print.
+    Passed,
+    Lines,
+    /// Secrets without their names.
+    Values,
+    /// The inside of a secret, where even a `name` is secret.
+    Payload,
+    /// The same as `KEY=value`.
+    Pairs,
 }
 
-/// The value of an option, written `-o json`, `-o=json` or `-ojson`.
-pub fn option<'a>(program: &'a Program, names: &[&str]) -> Option<&'a str> {
-    program.args.iter().enumerate().find_map(|(at, arg)| {
-        let (name, rest) = names.iter().find_map(|name| Some((name, arg.strip_prefix(name)?)))?;
-        match rest {
-            "" => program.args.get(at + 1).map(String::as_str),
-            _ => rest.strip_prefix('=').or((name.len() == 2).then_some(rest)),
+/// `None` if only a count or a hash is left.
+pub fn part(listing: Listing, program: &Program, later: &[Program]) -> Option<Part> {
+    if later.last().is_some_and(|last| SUMMARISE.has(&last.name) || last.is_grep() && !last.prints_matches()) {
+        return None;
+    }
+    let all_among = |lists: &[WordList]| later.iter().all(|stage| lists.iter().any(|list| list.has(&stage.name)));
+    if !all_among(&[KEEP_ALL, KEEP_LINES, RESHAPE]) {
+        return Some(Part::Passed);
+    }
+    let format = program.option(&["-o", "--output", "--format", "-f"]);
+    let query = program.option(&["--query", "--template"]).or(format.filter(|it| it.contains(['=', '{', '('])));
+    let filters = later.iter().filter(|it| it.name.ends_with('q')).filter_map(|jq| jq.operands(&[]).next());
+    let queries: Vec<&str> = query.into_iter().chain(filters).filter(|query| *query != ".").collect();
+    let is_in_payload = listing >= Secret && queries.iter().any(|query| enters_payload(query));
+    let reshapes = |stage: &Program| RESHAPE.has(&stage.name) && !stage.name.ends_with('q');
+    let lacks_names = matches!(format, Some("text" | "tsv"));
+    let gives_values = match (listing, queries.last()) {
+        (Token | Value, _) => true,
+        (Credentials | Secret, Some(last)) if !picks_secrets(last, is_in_payload) => {
+            return Some(Part::Fields);
         }
+        (Credentials | Secret, last) => last.is_some() || lacks_names || later.iter().any(reshapes),
+        // As text, a function's variables come without their names.
+        (_, Some(last)) if lacks_names && last.trim_end_matches([']', '}']).ends_with(".Variables") => true,
+        (_, Some(last)) => leads_to_a_secret(last),
+        _ => later.iter().any(|it| it.args.iter().any(|arg| names_a_secret(arg))) && later.iter().any(takes_values),
+    };
+    let prints_pairs = |query: &&str| contains_any(&query.to_lowercase(), &["}}={{", "key)=\\(", "name)=\\("]);
+    Some(match gives_values {
+        true if is_in_payload && queries.last().is_some_and(prints_pairs) => Part::Pairs,
+        true if is_in_payload => Part::Payload,
+        true => Part::Values,
+        false if !all_among(&[KEEP_ALL]) => Part::Lines,
+        false if query.is_some() => Part::Fields,
+        false => Part::Whole,
     })
 }
 
-/// The expression by which the program itself picks parts of its reply.
-pub fn query(program: &Program) -> Option<&str> {
-    let format =
-        option(program, &["-o", "--output", "--format", "-f"]).filter(|format| format.contains(['=', '{', '(']));
-    option(program, &["--query", "--template"]).or(format)
+/// For each `key:path` in a query: that key, and the last word of the path.
+pub fn renamed<'a>(args: impl Iterator<Item = &'a String>) -> Vec<(String, String)> {
+    let pairs = args.flat_map(|arg| arg.split(['{', '}', ',', '='])).filter_map(|part| part.split_once(':'));
+    pairs.filter_map(|(key, path)| Some((key.trim_matches([' ', '"']).to_owned(), words(path).pop()?))).collect()
 }
 
-pub fn jq_filter(program: &Program) -> Option<&str> {
-    is_among("jq yq", &program.name).then(|| program.operands(&[]).next()).flatten()
+/// `cut -d= -f2`, as against `cut -d= -f1`, which gives the names.
+fn takes_values(stage: &Program) -> bool {
+    let text = stage.args.concat();
+    let is_awk = stage.name.ends_with("awk") && !contains_any(&text, &["$1", "length"]);
+    contains_any(&text, &["-f2", "=//"]) || is_awk && text.contains("$2")
 }
 
-pub fn names_a_secret(text: &str) -> bool {
+fn names_a_secret(text: &str) -> bool {
     text.split(|c: char| !c.is_alphanumeric() && !"_-".contains(c)).any(is_secret_name)
 }
 
-/// Whether a path of the query has a secret's name, and does not go on to describe it, as `.secrets[0].name` does.
-pub fn leads_to_a_secret(query: &str) -> bool {
+/// Whether a query of ordinary objects yields secrets without their names: by a secret's name that it does not go on
+/// to describe, as `.secrets[0].name` does, or by taking the values of all settings, as `[].value` does.
+fn leads_to_a_secret(query: &str) -> bool {
     let describes = |path: &str| {
-        let ends_in_description = words(path).last().is_some_and(|last| is_among(DESCRIBING, last));
+        let ends_in_description = words(path).last().is_some_and(|last| DESCRIBING.has(last));
         // `VAULT_SECRET_ID` ends in one too.
         path.ends_with("KeyRef.key") || ends_in_description && !path.rsplit('.').next().is_some_and(names_a_secret)
     };
-    query.split([',', '{', '}', '+', '\\']).any(|path| names_a_secret(path) && !describes(path))
+    let names_one = query.split([',', '{', '}', '+', '\\']).any(|path| names_a_secret(path) && !describes(path));
+    // Past a filter such as `[?…]`: are values picked, and no names?
+    let picked = words(query.rsplit_once("[?").and_then(|(_, rest)| rest.split_once(']')).map_or(query, |it| it.1));
+    let has = |list: &'static str| picked.iter().any(|word| WordList(list).has(word));
+    let takes_all = has("value") && !has("name key from") && !query.contains("==");
+    takes_all || contains_any(query, &["Variables.*", "Variables[]"]) || names_one && !query.contains("Config.Env")
 }
 
-/// Whether a query may yield a secret, as `.data.url` does and `.metadata.name` and `.data | keys` do not.
-pub fn picks_secrets(query: &str) -> bool {
+/// Whether a query of a secret may yield it, as `.data.url` does and `.metadata.name` and `.data | keys` do not.
+fn picks_secrets(query: &str, is_in_payload: bool) -> bool {
     let words = words(query);
-    let is_among_words = |list: &str| words.iter().any(|word| is_among(list, word));
-    match words.iter().rfind(|word| !is_among(LAYOUT, word)) {
-        None => false,
-        Some(last) if is_among("keys length", last) && query.contains('|') => false,
-        Some(_) if ranges_over_keys(query) => false,
-        Some(last) => !is_among(DESCRIBING, last) || is_among_words("data value string token password key"),
-    }
+    // `{{range $k, $v := .data}}{{$k}}{{end}}` never uses `$v`.
+    let variable = query.split_once(":=").and_then(|(left, _)| left.rsplit_once(',')).map(|(_, it)| it.trim());
+    let lists_keys = variable.is_some_and(|it| query.matches(it).count() == 1 && query.matches('.').count() == 1);
+    // Past what closes a template or lays it out: `{"\n"}{end}`, `@tsv`.
+    let last = words.iter().map(String::as_str).rfind(|word| !matches!(*word, "end" | "n" | "t" | "tsv" | "csv"));
+    let counts = matches!(last, Some("keys" | "length")) && (query.contains('|') || query.starts_with(['k', 'l']));
+    let enters = is_in_payload || words.iter().any(|word| WordList("data value string token password key").has(word));
+    last.is_some_and(|last| !DESCRIBING.has(last) || enters) && !lists_keys && !counts
 }
 
-/// Whether all that a query yields is from within the payload, where even a `name` is secret.
-pub fn enters_payload(query: &str) -> bool {
+/// Whether all that a query yields is from within the payload.
+fn enters_payload(query: &str) -> bool {
     let words = words(query);
-    let has = |list: &str| words.iter().any(|word| is_among(list, word));
-    let picks_more = query.contains(',') && has(DESCRIBING) || has("metadata") && !words.ends_with(&["data".into()]);
-    has(PAYLOAD) && !picks_more
-}
-
-/// `{{range $k, $v := .data}}{{$k}}{{end}}`, which never uses `$v`.
-fn ranges_over_keys(template: &str) -> bool {
-    let Some((variables, rest)) = template.split_once(":=") else { return false };
-    let value = variables.rsplit_once(',').map(|(_, value)| value.trim());
-    let body = rest.split_once("}}").map(|(_, body)| body);
-    value.zip(body).is_some_and(|(value, body)| !body.contains(value) && !body.contains('.'))
-}
-
-/// Whether a template or a jq string prints `KEY=value`.
-pub fn prints_pairs(query: &str) -> bool {
-    query.contains("}}={{") || contains_any(&query.to_lowercase(), &["key)=\\(", "name)=\\("])
-}
-
-/// The columns of `[Name,Value]`, `{n:Name,v:Value}` or `custom-columns=N:.name,V:.value`, in the order of printing.
-pub fn columns(program: &Program, query: &str, is_secret: impl Fn(&str) -> bool) -> Vec<Column> {
-    let closing = |open, close| Some(query.strip_suffix(close)?.rsplit_once(open)?.1);
-    let object = closing('{', '}').filter(|_| !query.contains('='));
-    let list = query.strip_prefix("custom-columns=").or(object).or(closing('[', ']'));
-    let column = |part: &str| {
-        let (title, path) = part.split_once(':').unwrap_or(("", part));
-        Column { title: title.trim().to_owned(), is_secret: is_secret(path) }
-    };
-    let mut columns: Vec<Column> = list
-        .filter(|list| list.contains([',', ':']))
-        .into_iter()
-        .flat_map(|list| list.split(','))
-        .map(column)
-        .collect();
-    if object.is_some() && program.name == "aws" {
-        columns.sort_by(|a, b| a.title.cmp(&b.title));
-    }
-    columns
-}
-
-/// The titles that `{n:name,v:value}` gives to the two halves of a setting, each with the key that it stands for.
-pub fn renamed_halves(query: &str) -> impl Iterator<Item = (String, &'static str)> {
-    query.split(['{', ',', '}']).filter_map(|part| {
-        let (title, path) = part.split_once(':')?;
-        let key = ["name", "value"].into_iter().find(|key| path.trim_matches([' ', '.']) == *key)?;
-        Some((title.trim_matches([' ', '"']).to_owned(), key))
-    })
+    let has = |list: WordList| words.iter().any(|word| list.has(word));
+    let has_metadata = has(WordList("metadata")) && !words.ends_with(&["data".into()]);
+    has(WordList("data string binary value")) && !(query.contains(',') && has(DESCRIBING) || has_metadata)
 }

@@ -1,55 +1,66 @@
 //! Output that is a secret and nothing else, with no name before it: `gh auth token`, `printenv API_KEY`.
 
-use super::names::{is_path, is_placeholder};
-use super::plan::Plan;
-use super::{Spans, span_of};
-use crate::text::scan::{has_alarm, is_among, words};
+use super::known::Known;
+use super::marks::Marks;
+use super::names::{is_path, is_placeholder, is_secret};
+use super::queries::Part;
+use super::request::{Company, Request};
+use super::sources::Listing;
+use crate::text::scan::{WordList, has_alarm, words};
 
 /// Words by which a tool's complaint differs from a passphrase.
-const PROSE: &str = "no not to the is are was you your please run use using try for with must found login logged such";
+const PROSE: WordList =
+    WordList("no not to the is are was you your please run use using try for with must found login logged such");
 
-#[derive(Clone, Default)]
-pub struct Values {
-    /// Whether a line has gone by that was the value, or a complaint in its place.
-    is_past_first: bool,
-    /// A complaint may go on for several lines.
-    has_complained: bool,
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Values {
+    #[default]
+    AtFirst,
+    PastFirst,
+    /// A complaint came in place of the value, and may go on for several lines.
+    InComplaint,
 }
 
 impl Values {
-    /// `is_known` is the answer, where the environment gives it.
-    pub fn read(&mut self, line: &str, is_known: Option<bool>, plan: &Plan, spans: &mut Spans) {
+    pub fn read(&mut self, line: &str, request: &Request, known: &Known, marks: &mut Marks) {
         let text = line.trim().trim_end_matches(',');
         let is_pem_edge = text.starts_with("-----") && text.ends_with("-----") && text.matches("-----").count() == 2;
         if !text.contains(char::is_alphanumeric) || is_pem_edge || is_placeholder(text) {
             return;
         }
-        let is_first = !std::mem::replace(&mut self.is_past_first, true);
-        let is_one_word = !text.contains(char::is_whitespace);
-        if !is_one_word && plan.may_complain && (self.has_complained || is_complaint(text)) && !text.contains('\t') {
-            self.has_complained |= is_first && has_alarm(text);
-            return;
+        let (is_first, is_one_word) = (*self == Self::AtFirst, !text.contains(char::is_whitespace));
+        let may_complain = request.any(|ask| ask.part >= Part::Values && ask.program.name != "printenv")
+            && !is_one_word
+            && !text.contains('\t');
+        let complains = may_complain && (*self == Self::InComplaint || is_complaint(text));
+        if is_first {
+            *self = if complains && has_alarm(text) { Self::InComplaint } else { Self::PastFirst };
         }
-        let is_value = plan.is_alone || is_first && plan.starts_with_value || is_one_word && looks_random(text);
-        if !is_known.unwrap_or(is_value) {
+        // The environment says whose value `printenv A B` printed.
+        let printed = || request.asks.iter().filter(|it| it.program.name == "printenv").flat_map(|it| &it.program.args);
+        let is_printed = |name: &String| printed().any(|arg| arg == name || arg.contains('$'));
+        let holders = known.variables.iter().filter(|(name, it)| is_printed(name) && it.lines().any(|it| it == line));
+        let is_value = holders.map(|(name, value)| is_secret(name, value)).max().unwrap_or(match request.company {
+            Company::Nobody => true,
+            Company::AfterValue if is_first => true,
+            _ => is_one_word && looks_random(text),
+        });
+        if complains || !is_value {
             return;
         }
         // The last line of a base64 text ends in padding.
-        let pair =
-            text.split_once('=').filter(|(key, value)| plan.prints_pairs && !key.contains(' ') && value.len() > 1);
-        let text = pair.map_or(text, |(_, value)| value);
+        let is_pair = |(key, value): &(&str, &str)| !key.contains(' ') && value.len() > 1;
+        let pair = text.split_once('=').filter(is_pair).filter(|_| request.has(Listing::Secret, Part::Pairs));
         // `--output text` gives a row of fields.
-        for field in text.split('\t').filter(|field| !field.starts_with("arn:")) {
-            spans.push(span_of(field.trim_matches('"'), line));
-        }
+        let fields = pair.map_or(text, |(_, value)| value).split('\t');
+        fields.filter(|field| !field.starts_with("arn:")).for_each(|field| marks.hide(field.trim_matches('"')));
     }
 }
 
 pub fn is_complaint(text: &str) -> bool {
     let is_assignment = text.split(' ').next().is_some_and(|first| first.contains('='));
-    !is_assignment
-        && (has_alarm(text) && text.contains(':')
-            || words(text).filter(|word| is_among(PROSE, &word.to_lowercase())).count() >= 2)
+    let is_prose = || words(text).filter(|word| PROSE.has_in_any_case(word)).count() >= 2;
+    !is_assignment && (has_alarm(text) && text.contains(':') || is_prose())
 }
 
 /// Among other programs' lines, a value is known only by its look.

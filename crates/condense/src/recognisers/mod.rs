@@ -3,6 +3,9 @@
 //! It goes by content, so that it also fires under `make` or a script, behind `| tail` where the start is missing,
 //! and on a run that was cut off before its verdict. It never sees the exit status, which proves nothing. Its time
 //! must be linear in the page.
+//!
+//! It acts only on a tool that it knows, by name or by the tool's own lines, or on a format that only tools print.
+//! A shape alone, such as ticks or a table, may be a script's data.
 
 mod builds;
 mod forges;
@@ -13,6 +16,7 @@ mod packages;
 mod reports;
 mod test_runners;
 
+use crate::credit::Credit;
 use crate::page::{Owner, Page};
 
 pub struct Recogniser {
@@ -21,6 +25,7 @@ pub struct Recogniser {
     /// The tools and output that it is for.
     pub reads: &'static str,
     /// It is offered a page that contains one of these texts. `\n` stands for the start or the end of a line.
+    /// If a script could print one, `read` asks [`Page::knows_tool`] first.
     pub cues: &'static [&'static str],
     /// It is also offered every page of a command that runs one of these programs.
     pub programs: &'static [&'static str],
@@ -28,7 +33,7 @@ pub struct Recogniser {
 }
 
 /// The recogniser that answers for taking timestamps off CI logs.
-pub const CI_LOGS: &str = forges::RUNS.name;
+pub const CI_LOGS: Credit = Credit::recogniser(forges::RUNS.name);
 
 /// In order of precedence: the first mark on a line stands.
 const FAMILIES: &[(&str, &[Recogniser])] = &[
@@ -50,10 +55,11 @@ pub fn all() -> impl Iterator<Item = &'static Recogniser> {
 }
 
 /// The kind of tool that a built-in recogniser is for, as reports show it.
-pub fn family(recogniser: &str) -> Option<&'static str> {
+pub fn family(credit: &Credit) -> Option<&'static str> {
+    let Credit::Recogniser(recogniser) = credit else { return None };
     FAMILIES.iter().find(|(_, members)| members.iter().any(|it| it.name == recogniser)).map(|(family, _)| *family)
 }
 
-pub fn name(owner: Owner) -> &'static str {
-    all().nth(usize::from(owner)).map_or("", |recogniser| recogniser.name)
+pub fn credit(owner: Owner) -> Credit {
+    Credit::recogniser(all().nth(usize::from(owner)).map_or("", |recogniser| recogniser.name))
 }

@@ -5,11 +5,14 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::choose::Choice;
-use super::{Deadline, OWNER_PREFIX, Rule, Rules, within};
+use super::{Deadline, Rule, Rules, within};
+use crate::claim::Claim;
+use crate::command::Command;
+use crate::credit::Credit;
+use crate::delivery::{Condensed, Delivery};
 use crate::draft::Draft;
 use crate::text::scan::{counted, is_blank};
 use crate::text::{self, terminal};
-use crate::{Claim, Command, Condensed, Delivery};
 
 /// `match_output` needs the whole output at once. Past this size it is skipped, and the other steps apply.
 const MAX_WHOLE_BYTES: usize = 16 << 20;
@@ -99,8 +102,8 @@ impl Application {
             self.draft.add_remark(message.trim_end_matches('\n'), 0);
         }
         self.draft.is_lossy |= is_cut;
-        let recogniser = self.owner();
-        let result = self.draft.into_ruled_result(delivery, log_line).map(|result| Condensed { recogniser, ..result });
+        let credit = self.owner();
+        let result = self.draft.into_ruled_result(delivery, log_line).map(|result| Condensed { credit, ..result });
         Some(Ruled { result, shares_output: self.choice.shares_output })
     }
 
@@ -119,7 +122,7 @@ impl Application {
                 Some(("match_output", _)) => "replaced by the message of match_output",
                 _ => fate,
             };
-            Claim::extend(&mut claims, number, &owner, fate);
+            Claim::extend(&mut claims, number, Some(owner.clone()), fate);
         }
         Some(claims)
     }
@@ -131,8 +134,8 @@ impl Application {
         Some(lines.take(head.min(max)).take_while(|line| !line.is_changed).map(|it| (it.number, it.text)).collect())
     }
 
-    fn owner(&self) -> String {
-        format!("{OWNER_PREFIX}{}", self.choice.rule.name)
+    fn owner(&self) -> Credit {
+        Credit::Rule(self.choice.rule.name.clone())
     }
 
     /// How many lines the head, the tail and the whole may hold.

@@ -2,7 +2,7 @@
 
 use super::choose::spellings;
 use super::{Deadline, Pattern, within};
-use crate::Command;
+use crate::command::Command;
 use crate::text::scan::squeeze;
 
 /// The first words of a command, or a regex if it starts with `^` or `(?i)^`.
@@ -21,6 +21,10 @@ impl Exclude {
             true => Kind::Regex(Pattern::new(text)),
             false => Kind::Prefix(squeeze(text)),
         })
+    }
+
+    pub fn is_regex(&self) -> bool {
+        matches!(self.0, Kind::Regex(_))
     }
 
     /// Why it can match nothing.

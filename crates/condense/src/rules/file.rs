@@ -104,7 +104,7 @@ impl RuleFile {
                 _ if value.as_object().is_some_and(|rule| rule.get("match_command").is_some()) => {
                     self.note(Some(key), None, r#"a rule must stand inside "filters""#.into());
                 }
-                _ => self.note(None, Some(key), unknown(key, FILE_KEYS)),
+                _ => self.note(None, Some(key), unknown_key(key, FILE_KEYS)),
             }
         }
         let mut names = FxHashSet::default();
@@ -177,7 +177,7 @@ impl Rule {
             "tail_lines" => self.tail_lines = Some(count(value)?),
             "max_lines" => self.max_lines = Some(count(value)?),
             "on_empty" => self.on_empty = Some(text(value)?),
-            _ => return Err(unknown(key, RULE_KEYS)),
+            _ => return Err(unknown_key(key, RULE_KEYS)),
         }
         Ok(())
     }
@@ -198,7 +198,7 @@ fn fields<'a, const N: usize>(value: &'a Value, keys: [&str; N]) -> Result<[Opti
     let mut found = [None; N];
     for (key, value) in entries(value).ok_or_else(|| format!("must be an object with {}", keys.join(", ")))? {
         let at = keys.iter().position(|known| *known == key);
-        found[at.ok_or_else(|| format!("{key:?}: {}", unknown(key, &keys)))?] = Some(value);
+        found[at.ok_or_else(|| format!("{key:?}: {}", unknown_key(key, &keys)))?] = Some(value);
     }
     Ok(found)
 }
@@ -236,7 +236,8 @@ fn count(value: &Value) -> Result<usize, String> {
     Ok(number.filter(|n| *n >= 0.0 && n.fract() == 0.0).ok_or("must be a whole number, 0 or more")? as usize)
 }
 
-fn unknown(key: &str, known: &[&str]) -> String {
+/// The message for a key that is none of those `known`.
+pub fn unknown_key(key: &str, known: &[&str]) -> String {
     let letters = |key: &str| key.chars().filter(|c| c.is_alphanumeric()).take(64).collect::<String>().to_lowercase();
     let likeness = |candidate: &str| strsim::jaro_winkler(&letters(key), &letters(candidate));
     match known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))).filter(|best| likeness(best) > 0.75) {

@@ -16,11 +16,8 @@ use std::sync::mpsc;
 pub(crate) use apply::{Application, Ruled};
 pub use choose::Choice;
 pub use exclude::Exclude;
-pub use file::{MAX_FILE_BYTES, Mistake, RULE_KEYS, RuleFile};
+pub use file::{MAX_FILE_BYTES, Mistake, RULE_KEYS, RuleFile, unknown_key};
 use pattern::Pattern;
-
-/// A result that a rule made is credited to this prefix and the rule's name.
-pub const OWNER_PREFIX: &str = "rule:";
 
 pub type Job = Box<dyn FnOnce() + Send>;
 

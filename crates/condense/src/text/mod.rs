@@ -1,9 +1,10 @@
 //! From bytes to the lines that recognisers read.
 
 pub mod cues;
+pub mod escapes;
 pub mod pager;
 pub mod scan;
-pub mod streams;
+pub mod strands;
 pub mod terminal;
 
 /// One line as a reader would see it.

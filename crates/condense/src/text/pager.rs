@@ -70,14 +70,6 @@ impl Pager {
     }
 }
 
-/// Hands over each page of `output`, and whether it is the last.
-pub fn each_page(output: &[u8], mut on_page: impl FnMut(&[u8], bool)) {
-    let mut pager = Pager::default();
-    pager.push(output, |page| on_page(page, false));
-    let last_page = pager.finish(|page| on_page(page, false));
-    on_page(&last_page, true);
-}
-
 fn holds_too_many_lines(bytes: &[u8]) -> bool {
     bytes.len() > PAGE_LINES && memchr_iter(b'\n', bytes).count() > PAGE_LINES
 }

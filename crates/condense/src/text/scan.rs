@@ -24,7 +24,25 @@ const ALARMS: &[&str] = &[
     "violat",
 ];
 
-const LOG_LEVELS: &str = "trace debug info notice warn warning error fatal";
+const LOG_LEVELS: WordList = WordList("trace debug info notice warn warning error fatal");
+
+/// Words with spaces between them: a set that takes one line of source, where an array would take one for each word.
+#[derive(Clone, Copy, Debug)]
+pub struct WordList(pub &'static str);
+
+impl WordList {
+    pub fn has(self, word: &str) -> bool {
+        self.iter().any(|listed| listed == word)
+    }
+
+    pub fn has_in_any_case(self, word: &str) -> bool {
+        self.iter().any(|listed| listed.eq_ignore_ascii_case(word))
+    }
+
+    pub fn iter(self) -> impl Iterator<Item = &'static str> {
+        self.0.split_ascii_whitespace()
+    }
+}
 
 /// Runs of two or more letters.
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
@@ -44,7 +62,7 @@ pub fn has_alarm(text: &str) -> bool {
 }
 
 pub fn is_log_level(word: &str) -> bool {
-    LOG_LEVELS.split(' ').any(|level| level.eq_ignore_ascii_case(word))
+    LOG_LEVELS.has_in_any_case(word)
 }
 
 pub fn is_blank(text: &str) -> bool {
@@ -58,11 +76,6 @@ pub fn is_number(text: &str) -> bool {
 /// Whether `text` has only characters from `allowed`, as an empty one does.
 pub fn consists_of(text: &str, allowed: &str) -> bool {
     text.chars().all(|c| allowed.contains(c))
-}
-
-/// Whether `word` is in a `list` with spaces between its words.
-pub fn is_among(list: &str, word: &str) -> bool {
-    list.split(' ').any(|listed| listed == word)
 }
 
 /// Where the JSON string ends whose opening quote stands just before `text`.
@@ -94,6 +107,7 @@ pub fn between<'a>(text: &'a str, prefix: &str, suffix: &str) -> Option<&'a str>
 }
 
 /// Whether the whole of `text` fits `pattern`, where `#` is a number such as `12` or `0.5` and `*` is any text.
+/// After a backslash, any character stands for itself.
 pub fn fits(text: &str, pattern: &str) -> bool {
     let (text, pattern) = (text.as_bytes(), pattern.as_bytes());
     let (mut at, mut step) = (0, 0);
@@ -105,7 +119,8 @@ pub fn fits(text: &str, pattern: &str) -> bool {
             (Some(b'*'), _) if step + 1 == pattern.len() => return true,
             (Some(b'*'), _) => retry = Some((at, step)),
             (Some(b'#'), Some(b'0'..=b'9')) => at += number_length(&text[at..]),
-            (Some(wanted), Some(found)) if wanted == found => at += 1,
+            (Some(b'\\'), found @ Some(_)) if pattern.get(step + 1) == found => (at, step) = (at + 1, step + 1),
+            (Some(wanted), Some(found)) if wanted == found && !matches!(wanted, b'#' | b'\\') => at += 1,
             _ => match retry {
                 Some((from, star)) if from < text.len() => {
                     (at, step) = (from + 1, star);
@@ -158,9 +173,16 @@ mod tests {
         assert!(fits("running 12 tests", "running # test*"));
         assert!(fits("done in 0.52s.", "* in #s."));
         assert!(fits("a in b in 3s", "* in #s"));
-        assert!(fits("# tests 3", "# tests #"));
         assert!(!fits("running some tests", "running # test*"));
         assert!(!fits("done in 3s, with errors", "* in #s"));
+    }
+
+    #[test]
+    fn an_escaped_sign_is_no_wildcard() {
+        assert!(fits("# tests 3", r"\# tests #") && !fits("5 tests 3", r"\# tests #"));
+        assert!(!fits("# tests 3", "# tests #"));
+        assert!(fits("* Try:", r"\* Try:") && !fits("Next Try:", r"\* Try:"));
+        assert!(fits(r"a\b", r"*\\b") && fits("a *", r"* \*") && !fits("a b", r"* \*"));
     }
 
     #[test]

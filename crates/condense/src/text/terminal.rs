@@ -3,15 +3,17 @@
 //! It is kinder than a terminal: a frame that is drawn over goes only if it looks like an earlier state of what
 //! replaces it, or was erased on purpose and raises no alarm.
 
-use memchr::{memchr_iter, memchr2};
+use memchr::{memchr, memchr_iter, memchr2};
 
 use super::Line;
-use super::scan::{has_alarm, words};
+use super::escapes::{self, ESCAPE, Sequence};
+use super::scan::{fits, has_alarm, words};
 
-const ESCAPE: char = '\x1b';
 const BACKSPACE: char = '\x08';
 /// No screen is taller, so cursor movement and erasing cost a bounded time.
 const SCREEN_ROWS: usize = 200;
+/// With more carriage returns than this, a line is being redrawn.
+const MAX_STRAY_RETURNS: usize = 3;
 
 #[derive(Default)]
 struct Row {
@@ -33,11 +35,32 @@ pub struct Screen {
     lost_words: bool,
 }
 
-/// Whether `text` needs no screen: its only controls are line endings.
+/// Whether `text` needs no screen: its only controls are line endings, or it is UTF-16, where what looks like a
+/// control may be half of a letter.
 pub fn is_plain(text: &str) -> bool {
     let bytes = text.as_bytes();
     memchr2(ESCAPE as u8, BACKSPACE as u8, bytes).is_none()
         && memchr_iter(b'\r', bytes).all(|at| bytes.get(at + 1) == Some(&b'\n'))
+        || is_utf16(bytes)
+}
+
+/// Told by its line endings, in either byte order: each has a zero byte beside it.
+pub fn is_utf16(bytes: &[u8]) -> bool {
+    let is_wide = |at: &usize| bytes.get(at + 1) == Some(&0) || bytes.get(at.wrapping_sub(1)) == Some(&0);
+    memchr(0, bytes).is_some() && memchr_iter(b'\n', bytes).filter(is_wide).nth(1).is_some()
+}
+
+/// Whether the few carriage returns in a line are part of its text, as in a value read from a file with CRLF.
+fn has_stray_returns(line: &str) -> bool {
+    let line = line.strip_suffix('\r').unwrap_or(line);
+    let starts_over = line
+        .split_once('\r')
+        .is_some_and(|(old, new)| words(old).take(2).eq(words(new).take(2)) && words(old).next().is_some());
+    line.matches('\r').nth(MAX_STRAY_RETURNS).is_none()
+        && !starts_over
+        && !line.starts_with('\r')
+        && !line.contains(['%', ESCAPE])
+        && !fits(line, "*/#*")
 }
 
 impl Screen {
@@ -45,17 +68,26 @@ impl Screen {
     pub fn play(mut text: &str, first: u64) -> Self {
         let mut screen = Self { number: first, ..Self::default() };
         screen.move_to(0);
+        // The text from the start of the current line on, and what its carriage returns are once one is met.
+        let (mut from_margin, mut are_stray) = (text, None);
         while let Some(at) = text.bytes().position(|b| matches!(b, b'\n' | b'\r' | 0x1b | 0x08)) {
             screen.write(&text[..at]);
             let (control, rest) = (text.as_bytes()[at], &text[at + 1..]);
             text = rest;
             match control {
                 b'\n' => {
+                    (from_margin, are_stray) = (rest, None);
                     screen.number += 1;
                     screen.move_to(screen.cursor + 1);
                 }
                 b'\r' if rest.starts_with('\n') => screen.end_with_crlf(),
-                b'\r' => screen.move_to(screen.cursor),
+                b'\r' => {
+                    let line = || from_margin.split('\n').next().unwrap_or_default();
+                    match *are_stray.get_or_insert_with(|| has_stray_returns(line())) {
+                        true => screen.write("\r"),
+                        false => screen.move_to(screen.cursor),
+                    }
+                }
                 0x08 => _ = screen.rows[screen.cursor].text.pop(),
                 _ => text = screen.escape(rest),
             }
@@ -98,7 +130,7 @@ impl Screen {
 
     fn end_with_crlf(&mut self) {
         let text = &mut self.rows[self.cursor].text;
-        if !text.ends_with('\r') {
+        if !text.ends_with('\r') || !self.at_margin {
             text.push('\r');
         }
     }
@@ -147,28 +179,15 @@ impl Screen {
     }
 
     /// Acts on the sequence after an escape character, and returns what follows it.
-    /// A sequence that is cut short swallows nothing.
     fn escape<'a>(&mut self, rest: &'a str) -> &'a str {
-        match rest.as_bytes() {
-            [b'[', tail @ ..] => {
-                let length = tail.iter().take_while(|b| (0x20..0x40).contains(*b)).count();
-                let Some(action) = tail.get(length).filter(|b| (0x40..0x7f).contains(*b)) else { return rest };
-                self.control(&rest[1..=length], *action);
-                &rest[length + 2..]
-            }
-            [b']', tail @ ..] => {
-                // A link's target or a window's title is words, which only the log will have.
-                self.lost_words = true;
-                match tail.iter().position(|b| matches!(b, 0x07 | 0x1b | b'\n')).map(|at| (at, &tail[at..])) {
-                    Some((at, [0x07, ..])) => &rest[at + 2..],
-                    Some((at, [0x1b, b'\\', ..])) => &rest[at + 3..],
-                    _ => rest,
-                }
-            }
-            [b'(' | b')', b'A' | b'B' | b'0', ..] => &rest[2..],
-            [b'7' | b'8' | b'=' | b'>', ..] => &rest[1..],
-            _ => rest,
+        let (sequence, after) = escapes::split(rest);
+        match sequence {
+            Sequence::Control { parameter, action } => self.control(parameter, action),
+            // A link's target or a window's title is words, which only the log will have.
+            Sequence::Text => self.lost_words = true,
+            Sequence::Other => {}
         }
+        after
     }
 
     fn control(&mut self, parameter: &str, action: u8) {

@@ -3,52 +3,67 @@
 
 use std::collections::HashSet;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use condense::{Command, Delivery, Limits, Options};
+use condense::{Command, Condensed, Delivery, Limits, Options, Unit};
+use serde::Deserialize;
 
 pub const LOG: &str = "/tmp/logs/bash-diet/0123abcd.log";
 
+/// A fixture: its `case.json`, and the `output.txt` beside it.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Case {
     /// `TOOL/CASE`.
+    #[serde(skip)]
     pub name: String,
+    #[serde(skip)]
+    pub output: Vec<u8>,
     pub command: String,
     pub cwd: Option<String>,
     pub exit: i64,
-    pub output: Vec<u8>,
-    /// Facts that must survive, and text that must go.
+    /// The row of the docs' table of savings that counts it.
+    pub family: Option<String>,
+    /// The tool and version that printed it.
+    pub tool: String,
+    pub source: Source,
+    /// Facts that must survive.
     pub keep: Vec<String>,
+    /// Text that must go.
+    #[serde(default)]
     pub drop: Vec<String>,
+    /// Passing tests that stay only because the command is verbose.
+    #[serde(default)]
+    pub named: Vec<String>,
+    /// Whether the output must reach the model untouched.
+    #[serde(default)]
     pub verbatim: bool,
-    pub source: String,
+}
+
+#[derive(Deserialize, PartialEq)]
+#[serde(rename_all = "lowercase")]
+pub enum Source {
+    Recorded,
+    Constructed,
+}
+
+fn fixtures() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures")
 }
 
 /// Every fixture, or those whose name contains `$CASE`.
 pub fn cases() -> Vec<Case> {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures");
     let folders = |path: &Path| {
         fs::read_dir(path).unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.is_dir()).collect::<Vec<_>>()
     };
-    let mut cases: Vec<Case> = folders(&root)
+    let mut cases: Vec<Case> = folders(&fixtures())
         .iter()
         .flat_map(|tool| folders(tool))
         .map(|folder| {
-            let json: serde_json::Value = serde_json::from_slice(&fs::read(folder.join("case.json")).unwrap()).unwrap();
-            let text = |key: &str| json[key].as_str().map(str::to_owned);
-            let list = |key: &str| {
-                json[key].as_array().into_iter().flatten().map(|item| item.as_str().unwrap().to_owned()).collect()
-            };
-            Case {
-                name: folder.strip_prefix(&root).unwrap().display().to_string(),
-                command: text("command").unwrap(),
-                cwd: text("cwd"),
-                exit: json["exit"].as_i64().unwrap(),
-                output: fs::read(folder.join("output.txt")).unwrap(),
-                keep: list("keep"),
-                drop: list("drop"),
-                verbatim: json["verbatim"] == true,
-                source: text("source").unwrap(),
-            }
+            let name = folder.strip_prefix(fixtures()).unwrap().display().to_string();
+            let case = serde_json::from_slice(&fs::read(folder.join("case.json")).unwrap())
+                .unwrap_or_else(|error| panic!("{name}/case.json: {error}"));
+            Case { name, output: fs::read(folder.join("output.txt")).unwrap(), ..case }
         })
         .collect();
     let wanted = std::env::var("CASE").unwrap_or_default();
@@ -58,7 +73,21 @@ pub fn cases() -> Vec<Case> {
     cases
 }
 
+/// Whether generated files are to be written, and not compared.
+pub fn updates() -> bool {
+    std::env::var_os("UPDATE").is_some()
+}
+
 impl Case {
+    pub fn folder(&self) -> PathBuf {
+        fixtures().join(&self.name)
+    }
+
+    /// `None` if the raw output stands.
+    pub fn condensed(&self) -> Option<Condensed> {
+        condense::condense(&Command::parse(&self.command), &self.options(), &self.output, &delivery(self.exit))
+    }
+
     pub fn options(&self) -> Options {
         Options { cwd: self.cwd.clone(), ..Options::default() }
     }
@@ -70,8 +99,9 @@ impl Case {
 }
 
 pub fn delivery(exit: i64) -> Delivery<'static> {
-    let limits = Limits { whole: if exit == 0 { 30_000 } else { 10_000 }, fold_to: 4_000, fold_at: None };
-    Delivery { limits, log_path: Some(LOG), shown: &[] }
+    let (whole, unit) = if exit == 0 { (30_000, Unit::Bytes) } else { (10_000, Unit::Utf16) };
+    let limits = Limits { whole, unit, fold_to: 4_000, fold_at: None };
+    Delivery { limits, failed: exit != 0, log_path: Some(LOG), shown: &[] }
 }
 
 pub fn result_with(command: &str, options: &Options, output: &[u8], delivery: &Delivery) -> String {

@@ -5,8 +5,8 @@
 use std::os::fd::AsFd;
 use std::path::{Path, PathBuf};
 
-use crate::store::logs::is_own_folder;
-use crate::store::{files, home};
+use crate::sys::files::{self, is_own_folder};
+use crate::sys::home;
 
 /// The file that the client opened for this call, if that is still our stdout.
 pub fn output_file() -> Option<PathBuf> {
@@ -20,25 +20,29 @@ pub fn is_output_file(path: &Path) -> bool {
         && root.is_some_and(|root| root.as_encoded_bytes().starts_with(b"claude"))
 }
 
-/// The folder of the project whose session we run in.
-pub fn project() -> Option<PathBuf> {
-    let above = |path: PathBuf, levels| path.ancestors().nth(levels).map(Path::to_owned);
-    // A sandbox hides the name of the output file, and a pipe has none.
+/// The folder of the session that we run in.
+pub fn session() -> Option<PathBuf> {
+    // A sandbox may hide the name of the output file, and a socket has none.
     output_file()
-        .and_then(|file| above(file, 3))
+        .and_then(|file| file.ancestors().nth(2).map(Path::to_owned))
         .or_else(|| {
             let notes = home::from_env("CLAUDE_CODE_CHILD_NOTES_DIR").filter(|notes| notes.ends_with("started"))?;
-            above(notes, 2)
+            notes.parent().map(Path::to_owned)
         })
         .or_else(|| {
             let session = std::env::var_os("CLAUDE_CODE_SESSION_ID").filter(|id| !id.is_empty())?;
-            files::entries(root()).find(|project| project.join(&session).is_dir())
+            files::entries(root()).map(|project| project.join(&session)).find(|session| session.is_dir())
         })
-        .filter(|project| project.parent().is_some_and(is_own_folder))
+        .filter(|session| session.ancestors().nth(2).is_some_and(is_own_folder))
+}
+
+/// The folder of that session's project.
+pub fn project() -> Option<PathBuf> {
+    session()?.parent().map(Path::to_owned)
 }
 
 /// The folders of all this user's projects.
-pub fn all_projects() -> impl Iterator<Item = PathBuf> {
+pub fn all_projects() -> Vec<PathBuf> {
     let current = project().and_then(|project| project.parent().map(Path::to_owned));
     // On macOS the client uses /tmp, whatever TMPDIR says.
     let fixed = cfg!(target_os = "macos").then(|| Path::new("/private/tmp").join(root_name()));
@@ -48,7 +52,13 @@ pub fn all_projects() -> impl Iterator<Item = PathBuf> {
         .filter(|root| is_own_folder(root))
         .filter_map(|root| root.canonicalize().ok())
         .collect();
-    roots.into_iter().flat_map(files::entries)
+    roots.into_iter().flat_map(files::entries).collect()
+}
+
+/// In the sandbox, `$TMPDIR` stands for `claude-UID`.
+pub fn is_like(project: &Path) -> bool {
+    let root = project.parent().and_then(Path::file_name).and_then(|name| name.to_str());
+    root.is_some_and(|root| root.starts_with("claude") || root == "TMPDIR")
 }
 
 fn root_name() -> String {

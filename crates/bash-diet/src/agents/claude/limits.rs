@@ -2,17 +2,17 @@
 
 use std::path::Path;
 
-use condense::Command;
+use condense::{Command, Unit};
 use serde::Deserialize;
 
-use crate::call::Call;
-use crate::store::files;
+use super::settings;
+use crate::agents::Limits;
 
 const ON_SUCCESS: usize = 30_000;
 const ON_FAILURE: usize = 10_000;
 
 /// What stands for a success past the limit: its first 2,000 characters, and the path of the rest.
-pub const PREVIEW: u64 = 2_200;
+const PREVIEW: u64 = 2_200;
 
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -20,15 +20,14 @@ struct ClientSettings {
     bash_output_max_chars: Option<usize>,
 }
 
-pub fn delivers_whole(call: &Call, status: i32) -> usize {
-    let on_success = *call.configured_limit.get_or_init(|| on_success(&call.project));
-    if is_error(&call.command, status) { on_success.min(ON_FAILURE) } else { on_success }
+pub fn in_project(project: &Path) -> Limits {
+    let success = on_success(project);
+    let failure = (success.min(ON_FAILURE), Unit::Utf16);
+    Limits { failure, is_failure, preview: Some(PREVIEW), ..Limits::bytes(success) }
 }
 
 fn on_success(project: &Path) -> usize {
-    let setting = super::settings_files(project)
-        .iter()
-        .find_map(|file| files::read_json::<ClientSettings>(file).ok()?.bash_output_max_chars);
+    let setting = settings::all(project).iter().find_map(|it| it.read::<ClientSettings>().ok()?.bash_output_max_chars);
     let variable = || std::env::var("BASH_MAX_OUTPUT_LENGTH").ok()?.trim().parse().ok().filter(|size| *size > 0);
     // The setting wins and moves the limit either way; the variable can only lower it.
     match setting {
@@ -37,13 +36,8 @@ fn on_success(project: &Path) -> usize {
     }
 }
 
-pub fn is_error(command: &Command, status: i32) -> bool {
+fn is_failure(command: &Command, status: i32) -> bool {
     status != 0 && !(status == 1 && answers_with_one(command))
-}
-
-/// Whether the model would never see the end: of an error, the client reads only as much as of a success.
-pub fn loses_end(call: &Call, status: i32, bytes: u64) -> bool {
-    is_error(&call.command, status) && bytes > delivers_whole(call, 0) as u64
 }
 
 /// Whether the client takes status 1 of this command for an answer ("no match") and not for an error.

@@ -2,7 +2,12 @@
 
 const BEFORE: &str = "&& eval ";
 const AFTER: &str = " && pwd -P >| ";
-const HIDDEN: &str = "__CLAUDE_CC_COMMAND_TEXT";
+
+/// The variable in which the client hides its line, so that the command's `pkill -f` does not match the shell.
+pub const HIDDEN: &str = "__CLAUDE_CC_COMMAND_TEXT";
+
+/// Starts the one line that our hook adds to the set-up.
+pub const OUR_HOOK: &str = "__bash_diet_project=";
 
 pub struct ShellLine<'a> {
     /// The client's own set-up, and what hooks added to it.
@@ -11,9 +16,10 @@ pub struct ShellLine<'a> {
     pub command: String,
 }
 
-/// The real line, if `line` only evaluates a variable. That is how the client keeps `pkill -f` from matching the shell.
-pub fn hidden_behind(line: &str) -> Option<std::ffi::OsString> {
-    std::env::var_os(HIDDEN).filter(|_| line.contains(HIDDEN))
+/// How many lines stand before the one that our hook added, and all that follows it.
+pub fn after_our_hook(line: &[u8]) -> Option<(usize, &[u8])> {
+    let (before, ours) = line.split_at(memchr::memmem::find(line, OUR_HOOK.as_bytes())?);
+    Some((memchr::memchr_iter(b'\n', before).count(), &ours[memchr::memchr(b'\n', ours)? + 1..]))
 }
 
 /// None if the line has another shape.

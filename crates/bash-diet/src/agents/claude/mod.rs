@@ -1,26 +1,24 @@
 //! Claude Code. Most of what is relied on here is undocumented, so each shape is checked before it is used.
 
-pub mod doctor;
 pub mod folders;
-pub mod hook;
 pub mod limits;
 pub mod line;
-pub mod marketplace;
-pub mod plugin;
+pub mod settings;
 pub mod tasks;
 
-use std::path::{Path, PathBuf};
+use super::{LogFolder, Profile, Streams};
 
-use crate::store::home;
-
-/// The client's settings files for a project, the one that wins first.
-fn settings_files(project: &Path) -> [PathBuf; 4] {
-    let managed =
-        if cfg!(target_os = "macos") { "/Library/Application Support/ClaudeCode" } else { "/etc/claude-code" };
-    [
-        Path::new(managed).join("managed-settings.json"),
-        project.join(".claude/settings.local.json"),
-        project.join(".claude/settings.json"),
-        home::claude_dir().join("settings.json"),
-    ]
-}
+pub const PROFILE: Profile = Profile {
+    name: "claude",
+    title: "Claude Code",
+    marker: "CLAUDECODE",
+    own_shell_test: None,
+    session: Some("CLAUDE_CODE_SESSION_ID"),
+    streams: Streams::File,
+    linger: std::time::Duration::ZERO,
+    shows_status: true,
+    command_in: |line| Some(line::parse(line)?.command),
+    needs_every_line: |_| false,
+    limits: limits::in_project,
+    log_folder: Some(LogFolder { current: folders::project, all: folders::all_projects, is_like: folders::is_like }),
+};

@@ -9,9 +9,9 @@ use std::io::{PipeReader, PipeWriter, Read, Write};
 use rustix::process::{Pid, Signal, WaitOptions};
 
 use super::channels::Channels;
-use super::processes::{self, Side};
-use crate::capture::signals::{self, Order};
-use crate::recording::Stream;
+use crate::call::Stream;
+use crate::sys::processes::{self, Side};
+use crate::sys::signals::{self, Order};
 
 // Any other order is the number of a signal.
 const DISMISS: i32 = 0;

@@ -1,6 +1,6 @@
 //! Keeps two streams from being spliced in the log, by letting only whole lines through.
 
-use crate::recording::Stream;
+use crate::call::Stream;
 
 /// An unfinished line of this size goes on in parts, and the other stream waits for its end.
 const LONG_LINE: usize = 1 << 20;

@@ -3,11 +3,11 @@
 //! This file owns the processes and descriptors. All bytes go to [`Output::accept`].
 
 mod channels;
-mod client;
 mod keeper;
 mod lines;
+mod outlet;
 mod output;
-mod processes;
+mod spool;
 mod streaming;
 mod window;
 
@@ -20,18 +20,14 @@ use std::time::{Duration, Instant};
 use self::channels::Channels;
 use self::keeper::Keeper;
 use self::output::Output;
-pub use self::processes::ancestors;
+pub use self::output::Show;
 pub use self::window::Window;
-use super::signals;
-use crate::call::Call;
-use crate::masking::Masking;
-use crate::runtime::ExitCode;
+use super::hand_over::Saved;
+use crate::call::{Call, Ending, Masking, finish};
+use crate::sys::{ExitCode, processes, shielded, signals};
 
 /// Holds the relay's process id, by which its child knows not to start another.
 const RELAY_VARIABLE: &str = "BASH_DIET_RELAY";
-
-/// Brings the shell's line from the preamble. Among our arguments, the command's own `pkill -f` would match it.
-pub const LINE_VARIABLE: &str = "BASH_DIET_LINE";
 
 /// How often held output is looked at.
 const TICK: Duration = Duration::from_millis(250);
@@ -42,76 +38,82 @@ const DRAIN: Duration = Duration::from_millis(50);
 /// How long a command may take to end after a signal, before what we hold is flushed without its end.
 const GRACE: Duration = Duration::from_millis(100);
 
-/// Runs `words`, and ends as it does. Without a `call`, or if that stays raw, the program simply takes our place.
-pub fn run(words: &[OsString], call: Option<Call>, window: Option<Window>) -> ExitCode {
-    let Some(call) = call else { return become_program(words) };
-    let masking = Masking::for_call(&call);
-    if call.stays_raw() && masking.is_none() {
-        crate::ledger::record_raw(&call, None);
-        return become_program(words);
+/// What the relay runs.
+pub struct Program {
+    pub words: Vec<OsString>,
+    /// For a shell: the state that it loads in place of its start-up.
+    pub saved: Option<Saved>,
+}
+
+/// Whether the relay has anything to do for this call.
+pub fn has_work(call: &Call, show: &Show) -> bool {
+    let condenses = !call.stays_raw() && !matches!(show, Show::Live);
+    // With bash-diet off, only a listing of secrets is worth a relay.
+    condenses || (!call.stays_raw() || may_list_secrets(&call.command)) && Masking::for_call(call).is_some()
+}
+
+/// Secrets must be masked before they reach the client's file, which a timeout or a kill leaves as it is.
+pub fn may_list_secrets(command: &condense::Command) -> bool {
+    shielded(|| condense::mask::may_list_secrets(command)).unwrap_or(true)
+}
+
+/// Runs the program, and ends as it does. If there is nothing to do, the program simply takes our place.
+pub fn run(mut program: Program, call: Call, show: Show) -> ExitCode {
+    if !has_work(&call, &show) {
+        finish(&call, Ending::Unread(None));
+        return program.take_our_place();
     }
-    match Relay::start(words) {
-        Ok((relay, keeper)) => see_through(relay, keeper, &call, window, masking),
+    let (mut relay, mut keeper) = match Relay::start(&program) {
+        Ok(started) => started,
         // Without us the secrets would pass unmasked.
-        Err(error) if masking.is_some() => cannot_start(words, &error),
-        Err(_) => become_program(words),
-    }
-}
-
-/// The same for a call that will not stay raw. Its line is parsed, and its rules are read, while the shell starts.
-pub fn run_at_once(words: &[OsString], call: impl FnOnce() -> Call) -> ExitCode {
-    let (started, call) = (Relay::start(words), call());
-    match started {
-        Ok((relay, keeper)) => see_through(relay, keeper, &call, None, Masking::for_call(&call)),
-        Err(_) => run(words, Some(call), None),
-    }
-}
-
-fn see_through(
-    mut relay: Relay,
-    mut keeper: Keeper,
-    call: &Call,
-    window: Option<Window>,
-    masking: Option<Masking>,
-) -> ExitCode {
-    let mut output = Output::new(call, relay.channels.are_merged(), window, masking);
-    let status = relay.follow(&mut output, &mut keeper);
+        Err(error) if may_list_secrets(&call.command) && Masking::for_call(&call).is_some() => {
+            return program.cannot_start(&error);
+        }
+        Err(_) => return program.take_our_place(),
+    };
+    // The masker is set up while the shell starts.
+    let mut output = Output::new(&call, relay.channels.are_merged(), show, Masking::for_call(&call));
+    let status = relay.follow(&mut output, &mut keeper, program.saved.take());
     keeper.dismiss();
     relay.channels.drain(&mut output, Instant::now() + DRAIN);
     output.finish(status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(1));
     if relay.channels.are_open() {
         relay.leave_reader_behind(output);
-    } else {
-        drop(output);
     }
     keeper.reap();
+    std::thread::sleep(call.context.agent.linger);
     if let Some(signal) = status.signal() {
         signals::die_of(signal);
     }
     ExitCode(status.code().unwrap_or(1) as u8)
 }
 
-/// Replaces this process by the program. It returns only if that cannot start, with the status that a shell gives.
-pub fn become_program(words: &[OsString]) -> ExitCode {
-    // The program keeps our process id, so to its preamble our parent stands where a relay would.
-    cannot_start(words, &command(words, std::os::unix::process::parent_id()).exec())
-}
+impl Program {
+    /// Replaces this process. It returns only if the program cannot start, with the status that a shell gives.
+    pub fn take_our_place(self) -> ExitCode {
+        // The program keeps our process id, so to its preamble our parent stands where a relay would.
+        self.cannot_start(&self.command(std::os::unix::process::parent_id()).exec())
+    }
 
-fn cannot_start(words: &[OsString], error: &io::Error) -> ExitCode {
-    eprintln!("bash-diet: {}: {error}", words[0].display());
-    ExitCode(if error.kind() == io::ErrorKind::NotFound { 127 } else { 126 })
+    fn cannot_start(&self, error: &io::Error) -> ExitCode {
+        eprintln!("bash-diet: {}: {error}", self.words[0].display());
+        ExitCode(if error.kind() == io::ErrorKind::NotFound { 127 } else { 126 })
+    }
+
+    fn command(&self, relay: u32) -> Command {
+        let mut command = Command::new(&self.words[0]);
+        if let Some(saved) = &self.saved {
+            saved.replace_start_up(&mut command);
+        }
+        command.args(&self.words[1..]).env(RELAY_VARIABLE, relay.to_string());
+        command
+    }
 }
 
 /// Whether one of our ancestors is a relay already. A variable inherited from one that has ended does not count.
 pub fn is_inside_a_relay() -> bool {
     let relay = std::env::var(RELAY_VARIABLE).ok().and_then(|id| id.parse().ok());
     relay.is_some_and(processes::is_ancestor)
-}
-
-fn command(words: &[OsString], relay: u32) -> Command {
-    let mut command = Command::new(&words[0]);
-    command.args(&words[1..]).env(RELAY_VARIABLE, relay.to_string()).env_remove(LINE_VARIABLE);
-    command
 }
 
 struct Relay {
@@ -122,8 +124,8 @@ struct Relay {
 
 impl Relay {
     /// On an error the command has not started.
-    fn start(words: &[OsString]) -> io::Result<(Relay, Keeper)> {
-        let mut command = command(words, std::process::id());
+    fn start(program: &Program) -> io::Result<(Relay, Keeper)> {
+        let mut command = program.command(std::process::id());
         let mut channels = Channels::attach(&mut command)?;
         let (orders, lifeline) = io::pipe()?;
         let signals = signals::listen(&lifeline)?;
@@ -135,7 +137,7 @@ impl Relay {
     }
 
     /// Passes output on until the command has ended.
-    fn follow(&mut self, output: &mut Output, keeper: &mut Keeper) -> ExitStatus {
+    fn follow(&mut self, output: &mut Output, keeper: &mut Keeper, mut saved: Option<Saved>) -> ExitStatus {
         let mut next_tick = Instant::now() + TICK;
         let mut signalled = false;
         loop {
@@ -151,7 +153,8 @@ impl Relay {
             }
             if Instant::now() >= next_tick {
                 next_tick = Instant::now() + TICK;
-                if signalled {
+                saved.take_if(|saved| saved.is_loaded());
+                if signalled && output.holds_back() {
                     output.finish(0);
                 } else if self.channels.turned_interactive() {
                     output.go_raw();
@@ -169,12 +172,16 @@ impl Relay {
     /// A background process still holds the output. A copy of this process reads on for it, so that it neither dies
     /// of a closed pipe nor loses what it writes, and the client need not wait.
     fn leave_reader_behind(mut self, mut output: Output) {
-        let keeps_stdout = output.prepare_for_background();
+        let keeps_output = output.prepare_for_background();
         match processes::fork() {
             Some(processes::Side::Child) => {
-                processes::detach(keeps_stdout);
+                processes::detach(keeps_output);
                 while self.channels.are_open() {
-                    self.channels.read(&mut output, None, None);
+                    let next_tick = Instant::now() + TICK;
+                    while self.channels.are_open() && Instant::now() < next_tick {
+                        self.channels.read(&mut output, None, Some(next_tick));
+                    }
+                    output.pause();
                 }
                 drop(output);
                 processes::exit_at_once();

@@ -1,16 +1,39 @@
 //! What becomes of the command's bytes. [`Output::accept`] is the one point that all of them pass, before the log and
 //! before the client.
 
-use super::client::Client;
+use std::os::unix::fs::FileTypeExt;
+
 use super::lines::WholeLines;
+use super::outlet::Outlet;
 use super::streaming::Streaming;
 use super::window::Window;
-use crate::call::Call;
-use crate::masking::Masking;
-use crate::recording::{Recording, Stream};
+use crate::agents::Streams;
+use crate::call::{Call, Ending, Masking, Recording, Stream, finish};
+use crate::capture::task_files;
+
+/// What the client is to get.
+pub enum Show {
+    Result,
+    Window(Window),
+    /// Every line as it comes, masked but not condensed.
+    Live,
+}
+
+impl Show {
+    /// An agent that gives its commands a file gives a socket only to one whose lines it reads as they come.
+    pub fn for_call(call: &Call) -> Show {
+        let is_socket = || crate::capture::stdout_file()?.metadata().map(|found| found.file_type().is_socket());
+        let agent = call.context.agent;
+        let is_live = agent.streams == Streams::File && is_socket().unwrap_or(false);
+        if is_live || (agent.needs_every_line)(call.command.line()) { Show::Live } else { Show::Result }
+    }
+}
 
 pub struct Output<'a> {
     masking: Option<Masking>,
+    /// Whether a line has ended since the last pause, and whether every byte is to pass at once.
+    has_new_lines: bool,
+    is_urgent: bool,
     /// None where both streams share one pipe, and so are in order already.
     lines: Option<WholeLines>,
     target: Target<'a>,
@@ -20,10 +43,11 @@ pub struct Output<'a> {
 struct Target<'a> {
     call: &'a Call,
     recording: Recording<'a>,
-    client: Client,
+    outlet: Outlet,
     view: View,
-    /// Whether the client reads a regular file, and so waits for nobody who holds it.
-    is_file: bool,
+    /// Whether what a background process writes after the command's end still goes to the client. One that waits for
+    /// the end of a pipe gets a result instead, and must not be kept waiting.
+    stays_open: bool,
 }
 
 /// What the client sees while the command runs.
@@ -40,27 +64,42 @@ enum View {
 }
 
 impl<'a> Output<'a> {
-    pub fn new(call: &'a Call, merged: bool, window: Option<Window>, masking: Option<Masking>) -> Output<'a> {
-        let client = Client::new(merged);
-        let start = client.start_in_file();
-        let view =
-            window.map(View::Window).or(start.map(View::File)).unwrap_or_else(|| View::Streaming(Box::default()));
-        let view = if call.stays_raw() { View::Raw } else { view };
-        let target = Target { call, recording: Recording::new(call), client, view, is_file: start.is_some() };
-        Output { masking, lines: (!merged).then(WholeLines::default), target }
+    pub fn new(call: &'a Call, merged: bool, show: Show, masking: Option<Masking>) -> Output<'a> {
+        let outlet = Outlet::new(merged);
+        let start = outlet.start_in_file();
+        let view = match show {
+            _ if call.stays_raw() => View::Raw,
+            Show::Live => View::Raw,
+            Show::Window(window) => View::Window(window),
+            Show::Result => start.map_or_else(|| View::Streaming(Streaming::start()), View::File),
+        };
+        let stays_open = start.is_some() || matches!(view, View::Raw);
+        let target = Target { call, recording: Recording::new(call), outlet, view, stays_open };
+        Output { masking, has_new_lines: false, is_urgent: false, lines: (!merged).then(WholeLines::default), target }
     }
 
     pub fn accept(&mut self, stream: Stream, bytes: &[u8]) {
         let masked = self.masking.as_mut().map(|masking| masking.push(stream, bytes));
         self.pass_on(stream, masked.as_deref().unwrap_or(bytes));
+        self.has_new_lines |= bytes.contains(&b'\n');
+        if self.is_urgent {
+            self.release_masked(Masking::pause);
+        }
     }
 
-    /// The masker holds an unfinished line, of which it cannot yet say what is secret.
-    fn release_masked(&mut self) {
+    /// The masker holds lines of which it cannot yet say what is secret.
+    fn release_masked(&mut self, release: fn(&mut Masking, Stream) -> Vec<u8>) {
         for stream in [Stream::Out, Stream::Err] {
-            if let Some(rest) = self.masking.as_mut().map(|masking| masking.finish(stream)) {
+            if let Some(rest) = self.masking.as_mut().map(|masking| release(masking, stream)) {
                 self.pass_on(stream, &rest);
             }
+        }
+    }
+
+    /// Lets go of what the masker holds, such as a prompt, unless lines are still arriving.
+    pub fn pause(&mut self) {
+        if !std::mem::take(&mut self.has_new_lines) {
+            self.release_masked(Masking::pause);
         }
     }
 
@@ -75,49 +114,57 @@ impl<'a> Output<'a> {
         if matches!(self.target.view, View::Raw) {
             self.stop_waiting_for_lines();
         }
-        self.target.client.flush();
+        self.target.outlet.flush();
     }
 
     /// Sends on what should wait no longer.
     pub fn tick(&mut self) {
-        let Target { call, recording, client, view, .. } = &mut self.target;
+        self.pause();
+        let Target { call, recording, outlet, view, .. } = &mut self.target;
         let has_log = match view {
-            View::Streaming(streaming) => streaming.tick(call, recording, self.lines.as_ref(), client),
-            View::Window(window) => window.tick(recording, client),
+            View::Streaming(streaming) => streaming.tick(call, recording, self.lines.as_ref(), outlet),
+            View::Window(window) => window.tick(recording, outlet),
             _ => true,
         };
         if !has_log {
             self.go_raw();
         }
-        self.target.client.flush();
+        self.target.outlet.flush();
     }
 
     /// Hands over all that is held, as it is, and holds nothing back from now on.
     pub fn go_raw(&mut self) {
+        self.is_urgent = true;
+        self.release_masked(Masking::pause);
         self.stop_waiting_for_lines();
         self.target.go_raw();
     }
 
     /// Delivers the result. Whatever comes after it passes raw.
     pub fn finish(&mut self, status: i32) {
-        self.release_masked();
+        self.release_masked(Masking::finish);
         self.stop_waiting_for_lines();
         self.target.finish(status);
     }
 
-    pub fn closed_streams(&self) -> Vec<Stream> {
-        [Stream::Out, Stream::Err].into_iter().filter(|stream| self.target.client.has_closed(*stream)).collect()
+    /// Whether the client lacks some of the output until [`Output::finish`].
+    pub fn holds_back(&self) -> bool {
+        matches!(self.target.view, View::Streaming(_) | View::Window(_))
     }
 
-    /// Arranges for output that comes after our exit, and says whether that needs stdout.
+    pub fn closed_streams(&self) -> Vec<Stream> {
+        [Stream::Out, Stream::Err].into_iter().filter(|stream| self.target.outlet.has_closed(*stream)).collect()
+    }
+
+    /// Arranges for output that comes after our exit, and says whether that needs the client's descriptors.
     pub fn prepare_for_background(&mut self) -> bool {
         let target = &mut self.target;
-        if target.is_file {
+        if target.stays_open {
             return true;
         }
         let Some(log) = target.recording.keep_log() else { return true };
-        target.client.notice(&format!("background output goes to {}", log.display()));
-        target.client.flush();
+        target.outlet.notice(&format!("background output goes to {}", log.display()));
+        target.outlet.flush();
         target.view = View::Background;
         false
     }
@@ -131,7 +178,7 @@ impl<'a> Output<'a> {
 
 impl Drop for Output<'_> {
     fn drop(&mut self) {
-        self.release_masked();
+        self.release_masked(Masking::finish);
     }
 }
 
@@ -143,36 +190,42 @@ impl Target<'_> {
         let is_recorded = is_wanted && self.recording.push(stream, bytes).is_ok();
         match &mut self.view {
             View::Background => {}
-            View::Raw => self.client.write(stream, bytes),
+            View::Raw => self.outlet.write(stream, bytes),
             View::Streaming(streaming) if is_recorded => streaming.note(stream, bytes),
-            View::Window(window) if is_recorded => window.take(stream, bytes, &mut self.client),
-            View::File(_) if is_recorded => self.client.write(stream, bytes),
+            View::Window(window) if is_recorded => window.take(stream, bytes, &mut self.outlet),
+            View::File(_) if is_recorded => self.outlet.write(stream, bytes),
             // There is no room for a log, so nothing may be left out.
             view => {
                 let sent = if let View::Streaming(streaming) = view { streaming.sent_from(stream, offset) } else { 0 };
                 self.go_raw();
-                self.client.write(stream, bytes.get(sent..).unwrap_or_default());
+                self.outlet.write(stream, bytes.get(sent..).unwrap_or_default());
             }
         }
     }
 
     fn go_raw(&mut self) {
         match std::mem::replace(&mut self.view, View::Raw) {
-            View::Streaming(streaming) => streaming.send_rest_raw(&self.recording, &mut self.client),
-            View::Window(window) => window.send_rest_raw(&self.recording, &mut self.client),
+            View::Streaming(streaming) => streaming.send_rest_raw(&self.recording, &mut self.outlet),
+            View::Window(window) => window.send_rest_raw(&self.recording, &mut self.outlet),
             View::File(_) | View::Raw | View::Background => {}
         }
-        self.client.finish();
+        self.outlet.finish();
     }
 
     fn finish(&mut self, status: i32) {
-        let Target { call, recording, client, .. } = self;
+        let Target { call, recording, outlet, .. } = self;
         let is_delivered = match &mut self.view {
-            View::Streaming(streaming) => streaming.finish(call, recording, status, client),
-            View::Window(window) => window.finish(call, recording, status, client),
-            View::File(start) => call
-                .finish(recording, status, None)
-                .is_some_and(|result| client.replace_in_file(*start, result.text.as_bytes(), recording.head()).is_ok()),
+            View::Streaming(streaming) => streaming.finish(call, recording, status, outlet),
+            View::Window(window) => window.finish(call, recording, status, outlet),
+            View::File(start) => {
+                let _lock = task_files::keep_readers_waiting();
+                finish(call, Ending::Recorded(recording, status, None)).is_some_and(|result| {
+                    if *start == 0 {
+                        task_files::note_result(&result, recording);
+                    }
+                    outlet.replace_in_file(*start, result.text.as_bytes(), recording.head()).is_ok()
+                })
+            }
             View::Raw | View::Background => true,
         };
         if is_delivered {

@@ -4,13 +4,15 @@
 //! in the log, whose path is announced.
 
 use std::collections::{HashMap, HashSet};
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::BuildHasher;
 use std::time::{Duration, Instant};
 
-use super::client::Client;
+use rustc_hash::FxBuildHasher;
+
 use super::lines::WholeLines;
-use crate::call::{Call, SMALL, Streamed, shielded};
-use crate::recording::{Piece, Recording, Stream};
+use super::outlet::Outlet;
+use crate::call::{Call, Ending, Piece, Recording, SMALL, Stream, Streamed, finish};
+use crate::sys::shielded;
 
 const HEAD: u64 = 4_000;
 
@@ -23,8 +25,9 @@ const LONG: Duration = Duration::from_secs(2);
 /// How many distinct lines of stderr are remembered, to send them back there from a result.
 const STDERR_LINES: usize = 100_000;
 
+#[derive(Default)]
 pub struct Streaming {
-    started: Instant,
+    started: Option<Instant>,
     /// How many bytes were sent of the line that begins at this offset of this stream.
     sent: HashMap<(Stream, u64), usize>,
     head_is_full: bool,
@@ -36,21 +39,11 @@ pub struct Streaming {
     stderr_lines: HashSet<u64>,
 }
 
-impl Default for Streaming {
-    fn default() -> Streaming {
-        Streaming {
-            started: Instant::now(),
-            sent: HashMap::new(),
-            head_is_full: false,
-            unfinished: [None; 2],
-            unclaimed: (0, HashMap::new()),
-            withheld: Withheld::default(),
-            stderr_lines: HashSet::new(),
-        }
-    }
-}
-
 impl Streaming {
+    pub fn start() -> Box<Streaming> {
+        Box::new(Streaming { started: Some(Instant::now()), ..Streaming::default() })
+    }
+
     /// Takes note of recorded output.
     pub fn note(&mut self, stream: Stream, bytes: &[u8]) {
         if stream == Stream::Err && self.stderr_lines.len() < STDERR_LINES {
@@ -64,9 +57,9 @@ impl Streaming {
         call: &Call,
         recording: &mut Recording,
         lines: Option<&WholeLines>,
-        client: &mut Client,
+        outlet: &mut Outlet,
     ) -> bool {
-        if self.started.elapsed() < HOLD {
+        if self.started.is_some_and(|started| started.elapsed() < HOLD) {
             return true;
         }
         let waiting = |stream| lines.map_or([].as_slice(), |lines| lines.waiting(stream));
@@ -77,23 +70,23 @@ impl Streaming {
                 let lines = shielded(|| condense::unclaimed_lines(&call.command, &call.options, recording.head()));
                 self.unclaimed = (recording.head().len(), lines.into_iter().flatten().collect());
             }
-            self.send_head(recording, waiting, is_small, client);
+            self.send_head(recording, waiting, is_small, outlet);
         }
         let withheld = total - self.sent_bytes();
         if is_small {
             self.withheld.wait(withheld);
             return true;
         }
-        self.withheld.tell(withheld, self.head_is_full, recording, client)
+        self.withheld.tell(withheld, self.head_is_full, recording, outlet)
     }
 
     /// Sends the rest of the result. False if the raw output is to be sent instead.
-    pub fn finish(&mut self, call: &Call, recording: &mut Recording, status: i32, client: &mut Client) -> bool {
+    pub fn finish(&mut self, call: &Call, recording: &mut Recording, status: i32, outlet: &mut Outlet) -> bool {
         let (mut lines, mut in_lines) = (Vec::new(), 0);
         if !self.sent.is_empty() {
             recording.replay_head(|piece| {
                 if self.sent_from(piece.stream, piece.offset) > 0 {
-                    self.offer(&piece, true, client);
+                    self.offer(&piece, true, outlet);
                 }
                 if self.sent_from(piece.stream, piece.offset) == piece.bytes.len() {
                     lines.push(piece.line);
@@ -102,9 +95,11 @@ impl Streaming {
             });
         }
         let status_line = status_line(call, status);
-        let other_bytes = (client.written() as usize).saturating_sub(in_lines) + status_line.len() + "]\n".len();
-        let streamed = Streamed { lines, other_bytes, all_bytes: client.written() as usize + status_line.len() };
-        let Some(result) = call.finish(recording, status, Some(&streamed)) else { return false };
+        let other_bytes = (outlet.written() as usize).saturating_sub(in_lines) + status_line.len() + "]\n".len();
+        let streamed = Streamed { lines, other_bytes, all_bytes: outlet.written() as usize + status_line.len() };
+        let Some(result) = finish(call, Ending::Recorded(recording, status, Some(&streamed))) else {
+            return false;
+        };
 
         let mut lines: Vec<&str> = result.text.split_inclusive('\n').collect();
         let log_line = lines.pop_if(|_| result.names_log);
@@ -117,23 +112,23 @@ impl Streaming {
             if let Some(print) = fingerprint(line.as_bytes()) {
                 stream = if mostly_stderr || self.stderr_lines.contains(&print) { Stream::Err } else { Stream::Out };
             }
-            client.write_lines(stream, line);
+            outlet.write_lines(stream, line);
         }
         for line in [status_line.as_str()].into_iter().chain(log_line).filter(|line| !line.is_empty()) {
-            client.write_lines(Stream::Out, line);
+            outlet.write_lines(Stream::Out, line);
         }
         true
     }
 
-    pub fn send_rest_raw(&self, recording: &Recording, client: &mut Client) {
+    pub fn send_rest_raw(&self, recording: &Recording, outlet: &mut Outlet) {
         let mut begins_line = [true; 2];
         let _ = recording.replay(|piece| {
             let sent = self.sent_from(piece.stream, piece.offset);
             // A claimed line that was held back must not join a later one that has been begun.
             if std::mem::replace(&mut begins_line[piece.stream as usize], piece.bytes.ends_with(b"\n")) && sent == 0 {
-                client.write_lines(piece.stream, "");
+                outlet.write_lines(piece.stream, "");
             }
-            client.write(piece.stream, piece.bytes.get(sent..).unwrap_or_default());
+            outlet.write(piece.stream, piece.bytes.get(sent..).unwrap_or_default());
         });
     }
 
@@ -151,7 +146,7 @@ impl Streaming {
         recording: &Recording,
         waiting: impl Fn(Stream) -> &'w [u8],
         is_small: bool,
-        client: &mut Client,
+        outlet: &mut Outlet,
     ) {
         let streams = [Stream::Out, Stream::Err];
         // Small output must stay byte for byte, so there a claimed line may be late but never out of order.
@@ -167,7 +162,7 @@ impl Streaming {
             let is_stalled = !piece.bytes.ends_with(b"\n")
                 && recording.is_all_in_memory()
                 && self.unfinished[piece.stream as usize].replace(piece.offset) == Some(piece.offset);
-            self.offer(&piece, is_stalled || all_up_to.is_some_and(|last| piece.line <= last), client);
+            self.offer(&piece, is_stalled || all_up_to.is_some_and(|last| piece.line <= last), outlet);
         };
         recording.replay_head(&mut offer);
         for stream in streams.into_iter().filter(|stream| !waiting(*stream).is_empty()) {
@@ -176,7 +171,7 @@ impl Streaming {
     }
 
     /// Sends what is unsent of a line, if no recogniser claims it and the head has room. A begun line is finished.
-    fn offer(&mut self, piece: &Piece, even_if_claimed: bool, client: &mut Client) {
+    fn offer(&mut self, piece: &Piece, even_if_claimed: bool, outlet: &mut Outlet) {
         let sent = self.sent_from(piece.stream, piece.offset);
         let cleaned = self.unclaimed.1.get(&piece.line).filter(|_| piece.bytes.ends_with(b"\n"));
         let as_it_is = even_if_claimed || sent > 0;
@@ -187,9 +182,9 @@ impl Streaming {
             Some(cleaned) => format!("{}\n", cleaned.trim_end_matches('\n')).into_bytes(),
             None => piece.bytes[sent..].to_vec(),
         };
-        self.head_is_full = client.written() + text.len() as u64 > HEAD;
+        self.head_is_full = outlet.written() + text.len() as u64 > HEAD;
         if !self.head_is_full {
-            client.write(piece.stream, &text);
+            outlet.write(piece.stream, &text);
             self.sent.insert((piece.stream, piece.offset), piece.bytes.len());
         }
     }
@@ -206,14 +201,14 @@ pub struct Withheld {
 impl Withheld {
     /// Names the log once `bytes` have been withheld for long, or `at_once`; later, shows that more keeps coming.
     /// False if there is no place for a log.
-    pub fn tell(&mut self, bytes: u64, at_once: bool, recording: &mut Recording, client: &mut Client) -> bool {
+    pub fn tell(&mut self, bytes: u64, at_once: bool, recording: &mut Recording, outlet: &mut Outlet) -> bool {
         self.wait(bytes);
         match self.told {
             None if at_once || self.is_long() => {
                 let Some(log) = recording.keep_log() else { return false };
-                client.notice(&format!("output continues in {}", log.display()));
+                outlet.notice(&format!("output continues in {}", log.display()));
             }
-            Some((at, before)) if bytes != before && at.elapsed() >= LONG => client.sign_of_life(),
+            Some((at, before)) if bytes != before && at.elapsed() >= LONG => outlet.sign_of_life(),
             _ => return true,
         }
         self.told = Some((Instant::now(), bytes));
@@ -231,19 +226,11 @@ impl Withheld {
 
 /// The line that names a failure's status to a model that is not told otherwise; else empty.
 pub fn status_line(call: &Call, status: i32) -> String {
-    if status == 0 || call.agent.shows_status() { String::new() } else { format!("[exit status {status}]\n") }
+    if status == 0 || call.context.agent.shows_status { String::new() } else { format!("[exit status {status}]\n") }
 }
 
 /// Identifies a line whatever its colours and padding. None for a blank one.
 fn fingerprint(line: &[u8]) -> Option<u64> {
-    let (mut hasher, mut in_escape, mut is_blank) = (DefaultHasher::new(), false, true);
-    for byte in line {
-        if in_escape || *byte == 0x1b {
-            in_escape = !byte.is_ascii_alphabetic();
-        } else if !byte.is_ascii_whitespace() {
-            byte.hash(&mut hasher);
-            is_blank = false;
-        }
-    }
-    (!is_blank).then(|| hasher.finish())
+    let words: String = condense::strip_escapes(&String::from_utf8_lossy(line)).split_ascii_whitespace().collect();
+    (!words.is_empty()).then(|| FxBuildHasher.hash_one(words))
 }

@@ -8,7 +8,7 @@
 
 use super::{Diagnostic, Level};
 use crate::page::Page;
-use crate::text::scan::{consists_of, counted, fits, is_number};
+use crate::text::scan::{consists_of, counted, fits, indent, is_blank, is_number};
 
 /// A longer change is a formatter's, and is applied by running it.
 pub const MAX_CHANGED_LINES: usize = 8;
@@ -29,10 +29,12 @@ struct Quote<'a> {
     code: &'a str,
     /// Each with the column at which it starts.
     labels: Vec<(usize, &'a str)>,
+    /// Whether it is one of several lines that a mark spans.
+    is_in_span: bool,
 }
 
 enum Row<'a> {
-    Code { number: &'a str, code: &'a str, opens_span: bool },
+    Code { number: &'a str, code: &'a str, is_in_span: bool },
     Marks(&'a str),
     Change(char, &'a str),
     Ellipsis,
@@ -46,17 +48,13 @@ impl<'a> Frame<'a> {
         let rows = (start..start + MAX_ROWS).map_while(|index| row(page.line(index)).filter(|_| page.is_open(index)));
         for row in rows {
             match row {
-                Row::Code { number, code, opens_span } => {
-                    unmarked = Some(Quote { number, code, labels: Vec::new() });
-                    frame.quotes.extend(unmarked.take_if(|_| opens_span));
+                Row::Code { number, code, is_in_span } => {
+                    unmarked = Some(Quote { number, code, labels: Vec::new(), is_in_span });
+                    frame.quotes.extend(unmarked.take_if(|_| is_in_span));
                 }
                 Row::Marks("") | Row::Ellipsis => {}
                 Row::Marks(marks) => {
-                    // The bracket that closes a span says less than the line that opened it.
-                    let is_open = frame.quotes.last().is_some_and(|quote| quote.labels.is_empty());
-                    frame
-                        .quotes
-                        .extend(unmarked.take().filter(|quote| !is_open || quote.code.contains(char::is_alphanumeric)));
+                    frame.quotes.extend(unmarked.take());
                     let label = label(marks);
                     let column = page.line(frame.end).trim_end().chars().count() - label.chars().count();
                     frame.quotes.last_mut()?.labels.extend((!label.is_empty()).then_some((column, label)));
@@ -76,11 +74,13 @@ impl<'a> Frame<'a> {
         let says_more = |quote: &Quote| {
             quote.labels.iter().any(|(_, label)| diagnostic.level == Level::Error || !fits(label, "* in this *"))
         };
-        self.quotes.retain(|quote| quote.number == line || says_more(quote));
+        let shows_spans =
+            diagnostic.level == Level::Error || self.quotes.iter().any(|it| it.is_in_span && says_more(it));
+        self.quotes.retain(|quote| quote.number == line || says_more(quote) || quote.is_in_span && shows_spans);
         if let [quote] = &self.quotes[..]
             && quote.number == line
         {
-            diagnostic.source = Some(quote.code);
+            diagnostic.source = Some(quote.code.trim_start());
             diagnostic.details.extend(quote.labels());
             self.quotes.clear();
         }
@@ -89,7 +89,13 @@ impl<'a> Frame<'a> {
 
     /// The marked lines with their labels, and the changes.
     pub fn lines(&self) -> Vec<String> {
-        let quoted = |quote: &Quote| [Some(format!("{} | {}", quote.number, quote.code)), quote.labels()];
+        // The lines of a span keep their depth relative to each other, which in some languages is their meaning.
+        let spanned = self.quotes.iter().filter(|quote| quote.is_in_span && !is_blank(quote.code));
+        let margin = spanned.map(|quote| indent(quote.code)).min().unwrap_or(0);
+        let quoted = |quote: &Quote| {
+            let code = &quote.code[margin.min(indent(quote.code))..];
+            [Some(format!("{} | {code}", quote.number)), quote.labels()]
+        };
         self.quotes.iter().flat_map(quoted).flatten().chain(changed_lines(&self.changes)).collect()
     }
 }
@@ -104,14 +110,15 @@ impl Quote<'_> {
     }
 }
 
-/// A suggested change. Where one line replaces another, the old one is already in the file.
+/// A suggested change, with its indent: that may be all that changes. Where one line replaces another,
+/// the old one is already in the file.
 fn changed_lines(changes: &[(char, &str)]) -> Vec<String> {
     let shown = match changes {
         [('-', _), ('+', _)] => &changes[1..],
         _ if changes.len() > MAX_CHANGED_LINES => return vec![format!("[{}]", counted(changes.len(), "changed line"))],
         _ => changes,
     };
-    shown.iter().map(|(sign, code)| format!("{sign} {code}").trim_end().to_owned()).collect()
+    shown.iter().map(|(sign, code)| format!("{sign} {code}")).collect()
 }
 
 /// Whether a line only points at the one above it.
@@ -133,13 +140,15 @@ fn row(line: &str) -> Option<Row<'_>> {
     match gutter {
         '|' | '│' | '╵' if is_number(number) => {
             // A span of several lines is drawn down the left of its code.
-            let code = [" | ", " / "].iter().find_map(|edge| rest.strip_prefix(edge)).unwrap_or(rest);
-            Some(Row::Code { number, code: code.trim(), opens_span: rest.starts_with(" / ") })
+            let spanned = [" | ", " / "].iter().find_map(|edge| rest.strip_prefix(edge));
+            Some(Row::Code { number, code: spanned.unwrap_or(rest.trim_start()), is_in_span: spanned.is_some() })
         }
         '|' | '│' | '╵' => Some(Row::Marks(rest.trim())),
         // A sign at the margin starts an item of someone else's list.
         _ if line.starts_with(gutter) => None,
-        '+' | '-' | '~' if rest.is_empty() || rest.starts_with(' ') => Some(Row::Change(gutter, rest.trim())),
+        '+' | '-' | '~' if rest.is_empty() || rest.starts_with(' ') => {
+            Some(Row::Change(gutter, rest.get(1..).unwrap_or("")))
+        }
         _ => None,
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::formats::trace;
+use crate::formats::trace::{self, Origin};
 use crate::page::{Page, Rank};
 use crate::text::scan::{fits_any, has_alarm, is_blank, starts_with_any};
 
@@ -55,7 +55,7 @@ pub fn share_room(page: &Page, members: &[Member]) {
     let names: usize = members.iter().map(|member| member.name_bytes).sum();
     let [first, second, ..] = &reports[..] else { return };
     let room = page.client_limit.saturating_sub(AROUND_BYTES);
-    if names + reports.iter().map(|lines| size(lines)).sum::<usize>() <= room {
+    if !page.is_over_limit || names + reports.iter().map(|lines| size(lines)).sum::<usize>() <= room {
         return;
     }
 
@@ -91,12 +91,9 @@ pub fn share_room(page: &Page, members: &[Member]) {
     }
 }
 
-/// Spaces may be part of a value, so only those at the ends and around tabs go.
+/// Spaces may be part of a value, so only the indent goes.
 fn without_margins(line: &str) -> String {
-    line.split('\t')
-        .map(str::trim)
-        .filter(|cell| !cell.is_empty())
-        .fold(String::from(" "), |text, cell| text + " " + cell)
+    ["  ", line.trim_ascii_start()].concat()
 }
 
 fn by_worth(page: &Page, lines: &[usize], is_stock: impl Fn(&str) -> bool) -> Vec<usize> {
@@ -122,7 +119,8 @@ fn worth(page: &Page, index: usize, first: usize) -> Worth {
         Worth::Other
     } else if follows_panic || starts_with_any(&text.to_ascii_lowercase(), VALUES) {
         Worth::Value
-    } else if trace::origin(text, page.cwd, true).is_some() || fits_any(text, PLACES) {
+    } else if trace::site(text, page.cwd, true).is_some_and(|site| site.origin == Origin::Own) || fits_any(text, PLACES)
+    {
         Worth::Place
     } else if has_alarm(text) {
         if index == first { Worth::Value } else { Worth::Alarm }

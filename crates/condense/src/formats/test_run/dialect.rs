@@ -22,6 +22,8 @@ pub enum Role {
     /// The counts of one suite, which go if a verdict follows.
     Subtotal,
     Passed,
+    /// A file or suite whose tests all passed.
+    AllPassed,
     Skipped,
     /// Announces a test. Stays if no result names that test, or if the test's output follows.
     Started,
@@ -61,6 +63,9 @@ pub type FindExtent = fn(&Page, usize, Range<usize>) -> Extent;
 pub struct Dialect {
     /// The first pattern that fits gives a line its role. Within a report, no line has one.
     pub lines: &'static [(Role, &'static [&'static str])],
+    /// For a runner whose cues a script could print too: lines that prove it. So do its name in the command, a `Start`
+    /// and a `Verdict`.
+    pub signs: &'static [&'static str],
     /// Lines of a report that say nothing.
     pub asides: &'static [&'static str],
     /// Lines of a report that give a place, in braces, and are no stack frame.
@@ -73,6 +78,8 @@ pub struct Dialect {
     pub title_has_message: bool,
     /// Whether suites are bare names, with their tests indented by two more spaces.
     pub nests: bool,
+    /// Whether what a test prints stands above its result, with no header.
+    pub prints_above_result: bool,
     /// The part of a name that a report and a `Failed` line have in common.
     pub short_name: fn(&str) -> &str,
 }
@@ -88,6 +95,7 @@ pub struct Known<'a> {
 impl Dialect {
     pub const PLAIN: Self = Self {
         lines: &[],
+        signs: &[],
         asides: &[],
         places: &[],
         incidental: &[],
@@ -95,6 +103,7 @@ impl Dialect {
         reports_follow_verdict: false,
         title_has_message: false,
         nests: false,
+        prints_above_result: false,
         short_name: |name| name,
     };
 
@@ -138,14 +147,14 @@ pub fn capture_any<'a>(line: &'a str, patterns: &[&str]) -> Option<&'a str> {
 
 fn capture<'a>(text: &'a str, pattern: &str) -> Option<&'a str> {
     // Most lines differ from most patterns at one end.
-    let clash = |a: Option<u8>, b: Option<u8>| a != b && !matches!(b, Some(b'*' | b'#' | b'{' | b'}'));
+    let clash = |a: Option<u8>, b: Option<u8>| a != b && !matches!(b, Some(b'*' | b'#' | b'{' | b'}' | b'\\'));
     if clash(text.bytes().next(), pattern.bytes().next())
         || clash(text.bytes().next_back(), pattern.bytes().next_back())
-        || !pattern.split(['*', '#', '{', '}']).all(|literal| text.contains(literal))
+        || !pattern.split(['*', '#', '{', '}', '\\']).all(|literal| text.contains(literal))
     {
         return None;
     }
-    let Some((before, (inner, after))) = pattern.split_once('{').and_then(|(a, rest)| Some((a, rest.split_once('}')?)))
+    let Some((before, (inner, after))) = split_at(pattern, '{').and_then(|(a, rest)| Some((a, split_at(rest, '}')?)))
     else {
         return fits(text, pattern).then(|| text.trim_ascii_start());
     };
@@ -155,6 +164,12 @@ fn capture<'a>(text: &'a str, pattern: &str) -> Option<&'a str> {
     let mut cuts = (rest.len().saturating_sub(MAX_AFFIX_BYTES)..=rest.len()).rev();
     let name = &rest[..cuts.find(|at| rest.get(*at..).is_some_and(|tail| fits(tail, after)))?];
     fits(name, inner).then(|| name.trim_ascii())
+}
+
+/// Splits a pattern at its first `brace` that is not escaped.
+fn split_at(pattern: &str, brace: char) -> Option<(&str, &str)> {
+    let (at, _) = pattern.match_indices(brace).find(|(at, _)| !pattern[..*at].ends_with('\\'))?;
+    Some((&pattern[..at], &pattern[at + 1..]))
 }
 
 pub(super) fn is_rule(line: &str) -> bool {
@@ -181,6 +196,11 @@ mod tests {
         assert_eq!(capture_any("  ✕ waits (5 ms) (12 ms)", &["✕ {*} (# ms)"]), Some("waits (5 ms)"));
         assert_eq!(capture_any("12) a) b", &["#) {*}"]), Some("a) b"));
         assert_eq!(capture_any("ERROR: disk full", &["ERROR: {* (*)}"]), None);
+    }
+
+    #[test]
+    fn escaped_braces_are_text() {
+        assert_eq!(capture_any("{a} * b", &[r"\{{*}\} \* b"]), Some("a"));
     }
 
     #[test]

@@ -6,8 +6,10 @@
 pub mod coverage;
 pub mod crowd;
 pub mod dialect;
+pub mod go;
 mod outline;
 mod printed;
+pub mod printers;
 mod report;
 mod run;
 
@@ -20,6 +22,8 @@ use crate::text::scan::{counted, is_blank};
 
 /// Names are joined into lines of about this size.
 const NAMES_LINE_BYTES: usize = 400;
+/// A verbose run of up to this many passing tests keeps their names: the agent wants to see that one of them ran.
+const FEW_PASSES: usize = 30;
 /// Up to this many skipped tests are named; the verdict counts the rest.
 const FEW_SKIPPED: usize = 3;
 /// What stands between a skipped test and the reason for it.
@@ -31,6 +35,13 @@ pub struct Failure<'a> {
     pub lines: Range<usize>,
     /// Equal for failures with one cause: the message and where it was raised. Empty if unknown.
     pub cause: String,
+    /// The part of `lines` that the test printed.
+    pub printed: Range<usize>,
+}
+
+/// Whether a run of this many passing tests keeps their names.
+pub fn keeps_names(page: &Page, passes: usize) -> bool {
+    passes <= FEW_PASSES && page.command.is_verbose()
 }
 
 /// Leaves out the lines of passing tests. With no verdict to count them, a note does, and the last of them stays
@@ -64,6 +75,7 @@ pub fn drop_skips(page: &Page, skips: &[usize]) {
 }
 
 /// Takes out of each failure what an earlier one with the same cause has said, and what `is_incidental`.
+/// What a test printed stays whole unless it is the same throughout.
 /// If nothing is left of it, its name joins a list after that earlier one. Call this before marking the failures.
 pub fn say_causes_once(page: &Page, failures: &[Failure], is_incidental: impl Fn(usize) -> bool) {
     struct First<'a> {
@@ -85,8 +97,11 @@ pub fn say_causes_once(page: &Page, failures: &[Failure], is_incidental: impl Fn
         };
         let first = &mut firsts[*place];
         let (title, body) = (failure.lines.start, failure.lines.start + 1..failure.lines.end);
+        let printed_the_same = page.lines[failure.printed.clone()] == page.lines[first.failure.printed.clone()];
         for (index, line) in page.open_in(body.clone()) {
-            if is_blank(line) || first.lines.contains(line) || is_incidental(index) {
+            let is_said = || is_blank(line) || first.lines.contains(line) || is_incidental(index);
+            let goes = if failure.printed.contains(&index) { printed_the_same } else { is_said() };
+            if goes {
                 page.noise(index);
             }
         }
@@ -128,7 +143,7 @@ fn say_names(page: &Page, before: usize, names: &[&str]) {
 
 /// The line with single spaces, and without the dots or rules that pad it. Spaces may be part of a quoted value.
 fn without_padding(line: &str) -> String {
-    if line.contains('"') {
+    if line.contains(['"', '\'', '`']) && !line.contains("....") {
         return line.trim_ascii_start().trim_end_matches([' ', '─']).to_owned();
     }
     let words = line.split_ascii_whitespace().map(|word| match word.trim_start_matches('.') {

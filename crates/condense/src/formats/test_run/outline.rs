@@ -27,18 +27,32 @@ pub(super) fn drop_empty_headings(run: &Run, reports: &[Report], verdict: Option
     }
 }
 
-/// A suite's name is any line directly above a test or suite that is indented by two more spaces.
+/// The lines that name suites: those directly above a test or suite that is indented by two more spaces.
+pub(super) fn suites(run: &Run) -> FxHashSet<usize> {
+    tests(run).flat_map(|test| suites_above(run, test.index)).collect()
+}
+
+fn tests<'r>(run: &'r Run) -> impl DoubleEndedIterator<Item = &'r Known<'r>> {
+    run.known.iter().filter(|line| matches!(line.role, Role::Passed | Role::Skipped | Role::Failed))
+}
+
+/// Innermost first.
+fn suites_above(run: &Run, test: usize) -> Vec<usize> {
+    let parent = |index: &usize| {
+        let depth = indent(run.page.line(*index));
+        (depth >= 2 * NESTING && *index > 0 && is_suite(run, index - 1, depth - NESTING)).then(|| index - 1)
+    };
+    std::iter::successors(parent(&test), parent).collect()
+}
+
 pub(super) fn drop_empty_suites(run: &Run) {
     let page = run.page;
-    let is_test = |line: &&Known| matches!(line.role, Role::Passed | Role::Skipped | Role::Failed);
     // The indent of each test or suite below, nearest last, and whether it needs its suite's name.
     let mut below: Vec<(usize, bool)> = Vec::new();
-    for test in run.known.iter().rev().filter(is_test) {
-        let mut index = test.index;
-        let mut depth = indent(page.line(index));
-        below.push((depth, test.role != Role::Skipped && stays(page, index)));
-        while depth >= 2 * NESTING && index > 0 && is_suite(run, index - 1, depth - NESTING) {
-            (index, depth) = (index - 1, depth - NESTING);
+    for test in tests(run).rev() {
+        below.push((indent(page.line(test.index)), test.role != Role::Skipped && stays(page, test.index)));
+        for index in suites_above(run, test.index) {
+            let depth = indent(page.line(index));
             let mut is_needed = false;
             while let Some((_, needs)) = below.pop_if(|(deeper, _)| *deeper > depth) {
                 is_needed |= needs;

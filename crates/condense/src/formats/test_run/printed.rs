@@ -1,26 +1,16 @@
-//! What tests printed, where the runner says whose it is.
-//!
-//! It stays: the agent may have added it to debug. Only in a finished run where several files that passed print a
-//! lot between them is it the suite's habit, and then the files that printed most lose all but their
-//! odd lines.
+//! Finds what tests printed, where the runner says whose it is.
 
 use std::ops::Range;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::dialect::{Known, Role};
+use super::printers::{self, ASKED_BYTES, UNASKED_BYTES};
 use super::report::Report;
 use super::run::Run;
 use crate::formats::trace;
-use crate::page::Rank;
-use crate::text::scan::{counted, is_blank, is_number};
-
-const MIN_LOUD_FILES: usize = 3;
-const MIN_LOUD_BYTES: usize = 2_000;
-/// The files that printed least keep this much between them.
-const QUIET_BYTES: usize = 400;
-/// The others keep this much in lines that start like no other.
-const ODD_BYTES: usize = 600;
+use crate::page::{Fate, Rank};
+use crate::text::scan::{is_blank, is_number};
 
 struct Block<'a> {
     /// The file or class that printed it.
@@ -38,10 +28,14 @@ pub(super) fn read(run: &Run, reports: &[Report]) {
     if let Some(verdict) = run.verdict().filter(|_| !reports.is_empty() || !counts_failures(run)) {
         let suspects = suspects(run, reports);
         let passed = blocks.iter().filter(|block| block.lines.end <= verdict && !suspects.contains(block.owner));
-        drop_loud(run, passed, verdict);
+        thin_passed(run, &passed.collect::<Vec<_>>());
     }
     for block in blocks.iter().filter(|block| page.is_open(block.header.index)) {
         trace::thin_report(page, block.lines.clone());
+        // A test can print a tick or a row of dots.
+        if block.header.role == Role::Printed {
+            page.keep_all(block.lines.clone().filter(|index| run.has_role(*index)), Rank::Detail);
+        }
         if block.header.name.is_empty() {
             page.keep(block.header.index - 1, Rank::Name);
         }
@@ -84,60 +78,22 @@ fn suspects<'a>(run: &Run<'_, 'a>, reports: &[Report<'a>]) -> FxHashSet<&'a str>
     mentions.chain(reported).flat_map(|index| page.line(index).split([' ', ':', '"', '(', ')'])).collect()
 }
 
-fn drop_loud<'b>(run: &Run, blocks: impl Iterator<Item = &'b Block<'b>>, verdict: usize) {
+/// A block's header goes only with all of its lines.
+fn thin_passed(run: &Run, blocks: &[&Block]) {
     let page = run.page;
-    let blocks: Vec<(&Block, Vec<usize>)> = blocks.map(|block| (block, printed_lines(run, block))).collect();
-    let mut bytes: FxHashMap<&str, usize> = FxHashMap::default();
-    let mut starts: FxHashMap<String, usize> = FxHashMap::default();
-    for (block, lines) in &blocks {
-        let header = Some(&block.header.index).filter(|_| block.header.role == Role::Printed);
-        for line in lines.iter().chain(header).map(|index| page.line(*index)) {
-            *bytes.entry(block.owner).or_default() += line.len() + 1;
-            *starts.entry(start_of(line)).or_default() += 1;
-        }
-    }
-    if bytes.len() < MIN_LOUD_FILES || bytes.values().sum::<usize>() < MIN_LOUD_BYTES {
-        return;
-    }
-
-    let loud = loud_owners(bytes);
-    let (mut odd_bytes, mut gone) = (0, 0);
-    for (block, lines) in blocks.iter().filter(|(block, _)| loud.contains(block.owner)) {
-        let gone_before = gone;
-        for index in lines {
-            let line = page.line(*index);
-            if starts[&start_of(line)] == 1 && odd_bytes + line.len() <= ODD_BYTES {
-                odd_bytes += line.len();
-            } else {
-                page.noise(*index);
-                gone += 1;
-            }
-        }
-        if block.header.role == Role::Printed && gone - gone_before == lines.len() {
+    let lines = |block: &Block| {
+        let is_printed = |index: usize| block.header.role == Role::Printed || !run.has_role(index);
+        let open = page.open_in(block.lines.clone()).filter(|(index, line)| is_printed(*index) && !is_blank(line));
+        open.map(|(index, _)| index).collect::<Vec<_>>()
+    };
+    let printed: Vec<Vec<usize>> = blocks.iter().map(|block| lines(block)).collect();
+    let entries =
+        blocks.iter().zip(&printed).flat_map(|(block, lines)| lines.iter().map(|at| (block.owner, *at..at + 1)));
+    let room = if page.command.wants_printed_output() { ASKED_BYTES } else { UNASKED_BYTES };
+    printers::thin(page, &printers::by_owner(entries), room);
+    for (block, lines) in blocks.iter().zip(printed).filter(|(block, _)| block.header.role == Role::Printed) {
+        if !lines.is_empty() && lines.iter().all(|index| page.fate(*index) == Fate::Noise) {
             page.noise(block.header.index);
         }
     }
-    let before = run.open(Role::Verdict).next().map_or(verdict, |line| line.index);
-    page.note(before, format!("{} printed by passing tests left out", counted(gone, "line")));
-}
-
-fn printed_lines(run: &Run, block: &Block) -> Vec<usize> {
-    let lines = run.page.open_in(block.lines.clone());
-    lines.filter(|(index, line)| !run.has_role(*index) && !is_blank(line)).map(|(index, _)| index).collect()
-}
-
-fn loud_owners(bytes: FxHashMap<&str, usize>) -> FxHashSet<&str> {
-    let mut owners: Vec<(usize, &str)> = bytes.into_iter().map(|(owner, bytes)| (bytes, owner)).collect();
-    owners.sort();
-    let mut total = 0;
-    let is_quiet = |(bytes, _): &(usize, &str)| {
-        total += bytes;
-        total <= QUIET_BYTES
-    };
-    owners.into_iter().skip_while(is_quiet).map(|(_, owner)| owner).collect()
-}
-
-/// A line's first word without its digits, such as a logger's tag.
-fn start_of(line: &str) -> String {
-    line.split_ascii_whitespace().next().unwrap_or("").replace(|c: char| c.is_ascii_digit(), "")
 }

@@ -28,6 +28,8 @@ pub(super) struct Report<'a> {
     pub file: Option<(usize, &'a str)>,
     /// The `Heading` above it.
     heading: &'a str,
+    /// How many `Notice` lines come before it. One may start another project's results, so nothing moves across it.
+    section: usize,
     /// The title's other words, which may tell a crash from a timeout.
     outcome: Vec<&'a str>,
     /// The title, if it holds the message.
@@ -84,7 +86,7 @@ pub(super) fn find<'a>(run: &Run<'_, 'a>) -> Vec<Report<'a>> {
     let page = run.page;
     let last_title = run.verdict().filter(|_| !run.dialect.reports_follow_verdict).unwrap_or(run.end);
     let mut reports: Vec<Report> = Vec::new();
-    let (mut file, mut heading, mut floor) = (None, "", 0);
+    let (mut file, mut heading, mut section, mut floor) = (None, "", 0, 0);
     for (position, line) in run.known.iter().enumerate() {
         if line.index < floor || line.role == Role::Filler || !page.is_open(line.index) {
             continue;
@@ -93,6 +95,7 @@ pub(super) fn find<'a>(run: &Run<'_, 'a>) -> Vec<Report<'a>> {
         match line.role {
             Role::File => file = Some((line.index, line.name)),
             Role::Heading => heading = line.name,
+            Role::Notice => section += 1,
             Role::Title | Role::Retry if line.index < last_title => {
                 let next = run.next(position, |next| next.role != Role::Filler);
                 let room_end = (line.index..next).find(|index| !page.is_open(*index)).unwrap_or(next);
@@ -106,7 +109,7 @@ pub(super) fn find<'a>(run: &Run<'_, 'a>) -> Vec<Report<'a>> {
                 let outcome = words(before).chain(words(after)).filter(|word| *word != "ms").collect();
                 let headline = if run.dialect.title_has_message { text } else { "" };
                 let parts = read_body(run, body.clone());
-                let report = Report { name, file, heading, outcome, headline, title, body, parts };
+                let report = Report { name, file, heading, section, outcome, headline, title, body, parts };
                 floor = report.lines().end;
                 reports.push(report);
             }
@@ -117,7 +120,12 @@ pub(super) fn find<'a>(run: &Run<'_, 'a>) -> Vec<Report<'a>> {
 }
 
 fn joined(first: &str, rest: &[&str]) -> String {
-    without_padding(&[&[first], rest].concat().join(" "))
+    let pieces: Vec<&str> =
+        [&first].into_iter().chain(rest).map(|it| it.trim_ascii_start()).filter(|it| !it.is_empty()).collect();
+    match pieces[..] {
+        [line] => without_padding(line),
+        _ => pieces.join(" "),
+    }
 }
 
 /// Leaves out what says nothing, and sorts the rest.
@@ -129,9 +137,8 @@ fn read_body<'a>(run: &Run<'_, 'a>, body: Range<usize>) -> Vec<(usize, Part<'a>)
 
     let traced: FxHashSet<usize> = trace::thin_report(page, body.clone()).into_iter().collect();
     let mut parts = Vec::new();
-    let mut in_value = false;
     for (index, line) in page.open_in(body) {
-        if is_blank(line) && !in_value || capture_any(line, dialect.asides).is_some() {
+        if capture_any(line, dialect.asides).is_some() {
             page.noise(index);
         } else if let Some(place) = capture_any(line, dialect.places) {
             parts.push((index, Part::Place(place)));
@@ -140,17 +147,18 @@ fn read_body<'a>(run: &Run<'_, 'a>, body: Range<usize>) -> Vec<(usize, Part<'a>)
         } else if capture_any(line, dialect.incidental).is_some() {
             parts.push((index, Part::Incidental));
         } else {
-            in_value = ends_in_value(line, in_value);
             parts.push((index, Part::Message));
         }
     }
+    // A blank line within a message may be part of a value. The others are layout.
+    let is_text = |(index, part): &(usize, Part)| *part == Part::Message && !is_blank(page.line(*index));
+    for message in parts.chunk_by(|a, b| a.0 + 1 == b.0 && a.1 == Part::Message && b.1 == Part::Message) {
+        let layout = |part: &&(usize, Part)| part.1 == Part::Message && !is_text(part);
+        let edges = message.iter().take_while(layout).chain(message.iter().rev().take_while(layout));
+        page.noise_all(edges.map(|(index, _)| *index));
+    }
+    parts.retain(|(index, _)| page.is_open(*index));
     parts
-}
-
-/// Whether a value in `"…"` or JUnit's `<…>` is still open after the line. A blank line in one is part of it.
-fn ends_in_value(line: &str, was_open: bool) -> bool {
-    let opens_angle = line.rfind(":<").or(line.rfind(": <")).is_some_and(|at| !line[at..].contains('>'));
-    opens_angle || (was_open && !line.contains('>')) != (line.matches('"').count() % 2 == 1)
 }
 
 pub(super) fn say<'a>(run: &Run<'_, 'a>, reports: &[Report<'a>]) {
@@ -163,7 +171,8 @@ pub(super) fn say<'a>(run: &Run<'_, 'a>, reports: &[Report<'a>]) {
         // Titles in a row may share the body of the last, which must then stay below them.
         let may_move = !message.is_empty() && bare_title_end != Some(report.title.start);
         bare_title_end = report.parts.is_empty().then_some(report.title.end);
-        let group = *by_message.entry((message, &report.outcome, report.headline)).or_insert(groups.len());
+        let group =
+            *by_message.entry((message, &report.outcome, report.headline, report.section)).or_insert(groups.len());
         match groups.get_mut(group).filter(|_| may_move) {
             Some(group) => group.push(report),
             None => groups.push(vec![report]),
@@ -195,7 +204,7 @@ fn without_repeats<'r, 'a>(page: &Page<'a>, reports: &'r [Report<'a>]) -> Vec<&'
     let is_new = |report: &'r Report<'a>| {
         let places: Vec<&str> = report.places().map(|(_, place)| place).collect();
         let message = (report.headline, report.message(page));
-        !report.parts.is_empty() && said.insert((report.origin(), &report.name, message, places))
+        !report.parts.is_empty() && said.insert((report.section, report.origin(), &report.name, message, places))
     };
     let are_new: Vec<bool> = reports.iter().map(is_new).collect();
     let mut titles: FxHashSet<&str> =
@@ -212,10 +221,12 @@ fn without_repeats<'r, 'a>(page: &Page<'a>, reports: &'r [Report<'a>]) -> Vec<&'
 
 fn say_whole<'a>(page: &Page<'a>, report: &Report<'a>) {
     let Range { start, end } = report.title;
-    page.rewrite(start, joined("", &page.lines[start..end]), Rank::Name);
+    match report.headline {
+        "" => page.rewrite(start, joined("", &page.lines[start..end]), Rank::Name),
+        _ => page.keep(start, Rank::Name),
+    }
     page.merge_all(start..end);
 
-    let excess = report.depth(page).saturating_sub(MARGIN.len());
     for (count, (index, part)) in report.parts.iter().enumerate() {
         let line = page.line(*index);
         match part {
@@ -225,7 +236,7 @@ fn say_whole<'a>(page: &Page<'a>, report: &Report<'a>) {
                 } else {
                     Rank::Detail
                 };
-                page.rewrite(*index, line.get(excess..).unwrap_or(""), rank);
+                page.keep(*index, rank);
             }
             Part::Place(_) => page.rewrite(*index, place_text(line), Rank::Cause),
             Part::Incidental => page.rewrite(*index, [MARGIN, &without_padding(line)].concat(), Rank::Detail),

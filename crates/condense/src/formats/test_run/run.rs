@@ -2,14 +2,12 @@
 
 use rustc_hash::FxHashSet;
 
-use super::dialect::{Dialect, Known, Role};
+use super::dialect::{Dialect, Known, Role, is_rule};
 use super::report::{self, Report};
-use super::{drop_passes, drop_skips, outline, printed, without_padding};
+use super::{drop_passes, drop_skips, keeps_names, outline, printed, without_padding};
 use crate::page::{Page, Rank};
-use crate::text::scan::{contains_any, is_blank};
+use crate::text::scan::{indent, is_blank};
 
-/// With nothing but ticks to go by, a command line must have one of these in it for them to be tests.
-const TEST_WORDS: &[&str] = &["test", "spec", "jest", "mocha", "pest", "bats", "prove", "e2e"];
 /// With no verdict, fewer lines than this may only look like passing tests.
 const MIN_UNCOUNTED_PASSES: usize = 5;
 /// A `Failed` line may give just the last words of a name, up to this many.
@@ -25,7 +23,15 @@ pub(super) struct Run<'r, 'a> {
 
 impl Dialect {
     pub fn read(&self, page: &Page) {
-        let known: Vec<Known> = page.open().filter_map(|(index, line)| self.classify(index, line)).collect();
+        let mut known: Vec<Known> = page.open().filter_map(|(index, line)| self.classify(index, line)).collect();
+        // A runner that names its tests draws no dots, and no rules among the names. Those were printed by a test.
+        let passes: FxHashSet<usize> = known.iter().filter(|it| it.role == Role::Passed).map(|it| it.index).collect();
+        let is_printed = |index: usize| !is_rule(page.line(index)) || passes.contains(&(index + 1));
+        known.retain(|line| line.role != Role::Filler || passes.is_empty() || !is_printed(line.index));
+        let has_banner = known.iter().any(|line| matches!(line.role, Role::Start | Role::Verdict));
+        if !self.signs.is_empty() && !has_banner && !page.knows_tool(self.signs) {
+            return;
+        }
         let started = known.chunk_by(|_, next| next.role != Role::Start);
         let mut runs = started.flat_map(|known| self.split_after_verdicts(known)).peekable();
         while let Some(known) = runs.next() {
@@ -43,7 +49,7 @@ impl Dialect {
     fn split_after_verdicts<'k, 'a>(&self, known: &'k [Known<'a>]) -> impl Iterator<Item = &'k [Known<'a>]> {
         let last_verdict = known.iter().rfind(|line| line.role == Role::Verdict).map_or(0, |line| line.index);
         let begins_run = |role| match role {
-            Role::Passed | Role::Started => true,
+            Role::Passed | Role::AllPassed | Role::Started => true,
             Role::Failed => self.reports_follow_verdict,
             Role::Title | Role::File | Role::Heading | Role::Printed => !self.reports_follow_verdict,
             _ => false,
@@ -84,8 +90,18 @@ impl<'a> Run<'_, 'a> {
         let verdict = self.verdict();
         printed::read(self, &reports);
         self.read_mentions(&reports, verdict.is_some());
+        let suites = if self.dialect.nests { outline::suites(self) } else { FxHashSet::default() };
+        let is_printed = |index: usize| {
+            self.page.is_open(index)
+                && !is_blank(self.page.line(index))
+                && !self.has_role(index)
+                && !suites.contains(&index)
+        };
+        let ticks = self.own_passes(self.before(verdict, Role::Passed).collect());
+        self.keep_owners(&reports, is_printed);
+        self.drop_fillers(verdict.unwrap_or(0), is_printed);
         self.read_starts();
-        self.read_results(verdict);
+        self.read_results(ticks, verdict);
         self.read_frame(verdict, !reports.is_empty());
         outline::drop_empty_headings(self, &reports, verdict);
         if self.dialect.nests {
@@ -118,11 +134,38 @@ impl<'a> Run<'_, 'a> {
         }
     }
 
+    /// Keeps the results that say whose a line of unknown text is.
+    fn keep_owners(&self, reports: &[Report], is_printed: impl Fn(usize) -> bool) {
+        let page = self.page;
+        let first_report = reports.first().map_or(usize::MAX, |report| report.lines().start);
+        let is_result = |line: &&Known| matches!(line.role, Role::Passed | Role::AllPassed | Role::Skipped);
+        for &Known { index, .. } in self.known.iter().filter(is_result) {
+            // Without this line between them, the text below would read as part of a report above.
+            let heads_text = is_printed(index + 1)
+                && (depth(page.line(index + 1)) > depth(page.line(index)) || index > first_report);
+            if heads_text || self.dialect.prints_above_result && is_printed(index.wrapping_sub(1)) {
+                page.keep(index, Rank::Detail);
+            }
+        }
+    }
+
+    /// Dots and rules go, unless they touch unknown text and so may be part of it.
+    fn drop_fillers(&self, verdict: usize, is_printed: impl Fn(usize) -> bool) {
+        let fillers: Vec<usize> = self.open(Role::Filler).map(|line| line.index).filter(|at| *at < verdict).collect();
+        for rows in fillers.chunk_by(|a, b| a + 1 == *b) {
+            if !is_printed(rows[0].wrapping_sub(1)) && !is_printed(rows[rows.len() - 1] + 1) {
+                self.page.noise_all(rows.iter().copied());
+            }
+        }
+    }
+
     fn read_starts(&self) {
         if self.open(Role::Started).next().is_none() {
             return;
         }
-        let is_result = |line: &&Known| matches!(line.role, Role::Passed | Role::Skipped | Role::Failed | Role::Title);
+        let is_result = |line: &&Known| {
+            matches!(line.role, Role::Passed | Role::AllPassed | Role::Skipped | Role::Failed | Role::Title)
+        };
         let ended: FxHashSet<&str> = self.known.iter().filter(is_result).map(|line| line.name).collect();
         for (position, line) in self.known.iter().enumerate().filter(|(_, line)| line.role == Role::Started) {
             let next = line.index + 1;
@@ -136,25 +179,38 @@ impl<'a> Run<'_, 'a> {
     }
 
     /// What follows the verdict is another program's, however much it looks like a test.
-    fn read_results(&self, verdict: Option<usize>) {
+    fn before(&self, verdict: Option<usize>, role: Role) -> impl Iterator<Item = usize> {
+        self.open(role).map(|line| line.index).filter(move |at| *at < verdict.unwrap_or(self.end))
+    }
+
+    fn read_results(&self, mut tests: Vec<usize>, verdict: Option<usize>) {
         let page = self.page;
-        let within = |role| self.open(role).map(|line| line.index).filter(|at| *at < verdict.unwrap_or(self.end));
-        let passes: Vec<usize> = within(Role::Passed).collect();
-        if verdict.is_some() || passes.len() >= MIN_UNCOUNTED_PASSES && self.is_about_tests() {
-            // Ticks beyond the runner's count are those of a program that ran before it.
-            let foreign = self.counted_passes().map_or(0, |count| passes.len().saturating_sub(count));
-            drop_passes(page, &passes[foreign..], verdict.is_some());
+        let within = |role| self.before(verdict, role);
+        tests.retain(|index| page.is_open(*index));
+        let mut passes: Vec<usize> = tests.iter().copied().chain(within(Role::AllPassed)).collect();
+        passes.sort_unstable();
+        if keeps_names(page, tests.len()) {
+            page.keep_all(passes, Rank::Detail);
+        } else if verdict.is_some() || passes.len() >= MIN_UNCOUNTED_PASSES {
+            drop_passes(page, &passes, verdict.is_some());
         }
         let skips: Vec<usize> = within(Role::Skipped).collect();
-        if verdict.is_some() {
+        if keeps_names(page, skips.len()) {
+            page.keep_all(skips.iter().copied(), Rank::Detail);
+        } else if verdict.is_some() {
             drop_skips(page, &skips);
         }
         skips.into_iter().for_each(|index| self.keep_bare(index, Rank::Detail));
     }
 
-    fn is_about_tests(&self) -> bool {
-        self.known.iter().any(|line| !matches!(line.role, Role::Passed | Role::Filler))
-            || contains_any(self.page.command.line(), TEST_WORDS)
+    /// Those `ticks` that are surely the runner's. Any above its first file are another program's, and if there are
+    /// more than it counts, nothing says which.
+    fn own_passes(&self, mut ticks: Vec<usize>) -> Vec<usize> {
+        let first_file = self.known.iter().find(|line| matches!(line.role, Role::File | Role::AllPassed));
+        if let Some(file) = first_file.filter(|_| self.dialect.nests) {
+            ticks.retain(|index| *index > file.index);
+        }
+        if self.counted_passes().is_some_and(|count| ticks.len() > count) { Vec::new() } else { ticks }
     }
 
     /// The sum of the verdict's `3 passed` and `3 passing`, for runners whose ticks could be anyone's.
@@ -182,7 +238,6 @@ impl<'a> Run<'_, 'a> {
                 }
                 Role::Subtotal if is_counted && after_verdict != Some(line.index) => page.noise(line.index),
                 Role::Start | Role::Subtotal | Role::Notice => self.keep_bare(line.index, Rank::Name),
-                Role::Filler if is_counted => page.noise(line.index),
                 Role::Progress if verdict.is_some() || !page.is_last => page.noise(line.index),
                 Role::Chatter => page.noise(line.index),
                 _ => {}
@@ -199,4 +254,9 @@ impl<'a> Run<'_, 'a> {
     fn keep_bare(&self, index: usize, rank: Rank) {
         self.page.rewrite(index, without_padding(self.page.line(index)), rank);
     }
+}
+
+/// A line's indent, which for sbt comes after a tag.
+fn depth(line: &str) -> usize {
+    indent(line.strip_prefix("[info]").unwrap_or(line))
 }

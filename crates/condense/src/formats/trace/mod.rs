@@ -1,16 +1,18 @@
-//! Stack traces: the frames of the user's own code stay, and so does the place in a library that raised the error.
-//! The other frames of libraries, runtimes and test frameworks go.
+//! Stack traces: the frames of the user's own code stay. Of the others, the first frame of each package does, as it
+//! may be where the error was raised, or the project's own under a name like a library's.
 
 mod excerpt;
 mod frame;
 
 use std::ops::Range;
 
+use rustc_hash::FxHashSet;
+
 pub use self::excerpt::is_source;
 use self::frame::Frame;
-pub use self::frame::{Origin, origin};
+pub use self::frame::{Origin, Site, package_of, site};
 use crate::page::{Page, Rank};
-use crate::text::scan::{contains_any, fits, indent};
+use crate::text::scan::{WordList, contains_any, fits, indent};
 
 const LIBRARY_FOLDERS: &[&str] = &[
     "/site-packages/",
@@ -30,8 +32,10 @@ const LIBRARY_FOLDERS: &[&str] = &[
     "https://deno.land/",
 ];
 /// The first elements of the standard packages that traces pass through.
-const GO_STANDARD: &str = "bufio bytes compress context crypto database encoding fmt html internal io iter log maps net \
-                           os path reflect regexp slices sort strconv strings sync syscall testing text time vendor";
+const GO_STANDARD: WordList = WordList(
+    "bufio bytes compress context crypto database encoding fmt html internal io iter log maps net \
+                           os path reflect regexp slices sort strconv strings sync syscall testing text time vendor",
+);
 /// A trace with no frame of the user's keeps this many of a library's.
 const FRAMES_WITHOUT_OWN: usize = 3;
 
@@ -62,15 +66,21 @@ pub fn thin_report(page: &Page, range: Range<usize>) -> Vec<usize> {
 }
 
 /// Which of a trace's frames stay, innermost first.
-pub fn choose(origins: &[Origin]) -> Vec<bool> {
-    let has_own = origins.contains(&Origin::Own);
-    let mut libraries = if has_own { 1 } else { FRAMES_WITHOUT_OWN };
-    let stays = |origin: &Origin| {
-        let stays = *origin == Origin::Own || *origin == Origin::Library && libraries > 0;
-        libraries -= usize::from(stays && libraries > 0);
-        stays
+pub fn choose(sites: &[Site]) -> Vec<bool> {
+    let has_own = sites.iter().any(|site| site.origin == Origin::Own);
+    let (mut packages, mut library_frames) = (FxHashSet::default(), 0);
+    let stays = |site: &Site| {
+        if site.origin == Origin::Own {
+            // Without a library between them, two of the user's frames would read as a direct call.
+            packages.retain(String::is_empty);
+        }
+        library_frames += usize::from(site.origin == Origin::Library);
+        let stands_in = !has_own && site.origin == Origin::Library && library_frames <= FRAMES_WITHOUT_OWN;
+        // Around the user's frames, the runtime and the test framework count as one package.
+        let package = if has_own && site.origin == Origin::Harness { "" } else { site.package };
+        site.origin == Origin::Own || packages.insert(package.to_owned()) || stands_in
     };
-    origins.iter().map(stays).collect()
+    sites.iter().map(stays).collect()
 }
 
 fn thin_frames(page: &Page, range: Range<usize>, in_report: bool) -> Vec<usize> {
@@ -97,8 +107,8 @@ fn thin_trace(page: &Page, mut trace: Vec<(usize, Frame)>, staying: &mut Vec<usi
     if trace.first().is_some_and(|(_, frame)| frame.is_top_down) {
         trace.reverse();
     }
-    let origins: Vec<Origin> = trace.iter().map(|(_, frame)| frame.origin).collect();
-    for ((start, frame), stays) in trace.iter().zip(choose(&origins)) {
+    let sites: Vec<Site> = trace.iter().map(|(_, frame)| frame.site).collect();
+    for ((start, frame), stays) in trace.iter().zip(choose(&sites)) {
         for (index, line) in page.open_in(*start..start + frame.lines) {
             if stays && frame.is_said(line) { staying.push(index) } else { page.noise(index) }
         }
@@ -129,39 +139,40 @@ pub fn go_frames(page: &Page, range: Range<usize>) {
     }
 }
 
-/// Follows Go's traces line by line. The user's frames stay, and a library's if only the standard library is above it.
+/// Follows Go's traces line by line.
 #[derive(Default)]
 pub struct GoTrace {
-    is_past_innermost: bool,
+    /// Those that the trace has passed through so far.
+    packages: FxHashSet<String>,
 }
 
 impl GoTrace {
     /// If `line` and `next` are a frame: whether it stays, and its text.
     pub fn read(&mut self, line: &str, next: &str, cwd: Option<&str>) -> Option<(bool, String)> {
-        let Some((origin, text)) = go_frame(line, next, cwd) else {
-            self.is_past_innermost &= line.starts_with('\t');
+        let Some((site, text)) = go_frame(line, next, cwd) else {
+            if !line.starts_with('\t') && !self.packages.is_empty() {
+                self.packages = FxHashSet::default();
+            }
             return None;
         };
-        let stays = origin == Origin::Own || origin == Origin::Library && !self.is_past_innermost;
-        self.is_past_innermost |= stays;
-        Some((stays, text))
+        Some((site.origin == Origin::Own || self.packages.insert(site.package.to_owned()), text))
     }
 }
 
 /// Reads a call and the line after it, a tab and `path:line +0x45`, as one frame without its addresses.
-fn go_frame(call: &str, next: &str, cwd: Option<&str>) -> Option<(Origin, String)> {
+fn go_frame<'a>(call: &str, next: &'a str, cwd: Option<&str>) -> Option<(Site<'a>, String)> {
     let place = next.strip_prefix('\t').filter(|place| fits(place, "*.*:#*") && indent(call) == 0)?;
     let function = call.strip_prefix("created by ").or_else(|| Some(call.strip_suffix(')')?.rsplit_once('(')?.0))?;
     let place = place.split_once(" +0x").map_or(place, |(place, _)| place);
     let is_standard = is_go_standard(function, place) && !cwd.is_some_and(|cwd| place.starts_with(cwd));
-    let origin = if is_standard { Origin::Harness } else { frame::path_origin(place, cwd) };
-    Some((origin, format!("{} {place}", if call.ends_with(')') { function } else { call })))
+    let site = if is_standard { Site::HARNESS } else { frame::path_site(place, cwd) };
+    Some((site, format!("{} {place}", if call.ends_with(')') { function } else { call })))
 }
 
 /// A standard package lives under `src/` by its import path, but so may the user's.
 fn is_go_standard(function: &str, place: &str) -> bool {
     let package = function.split('.').next().unwrap_or(function);
-    let is_standard = GO_STANDARD.split(' ').any(|root| package.split('/').next() == Some(root));
+    let is_standard = GO_STANDARD.has(package.split('/').next().unwrap_or(package));
     place.starts_with("_testmain.go")
         || place.contains("/src/runtime/")
         || is_standard && place.contains(&format!("/src/{package}/"))
@@ -170,6 +181,14 @@ fn is_go_standard(function: &str, place: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn each_run_of_a_librarys_frames_keeps_its_first() {
+        let (own, library) =
+            (|| Site { origin: Origin::Own, package: "" }, || Site { origin: Origin::Library, package: "pandas" });
+        let stays = choose(&[library(), library(), own(), library(), library(), own()]);
+        assert_eq!(stays, [true, false, true, true, false, true]);
+    }
 
     #[test]
     fn an_installed_copy_of_the_project_is_no_library() {

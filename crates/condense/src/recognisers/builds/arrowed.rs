@@ -4,7 +4,7 @@ use crate::formats::diagnostic::{self, Block, Diagnostic, Level, Place, frame::F
 use crate::formats::trace::is_library_path;
 use crate::page::Page;
 use crate::recognisers::Recogniser;
-use crate::text::scan::{fits, fits_any, indent, is_blank, squeeze, starts_with_any};
+use crate::text::scan::{fits, fits_any, indent, is_blank, starts_with_any};
 
 pub const ARROWED: Recogniser = Recogniser {
     name: "rustc-style",
@@ -69,7 +69,7 @@ fn read_remark<'a>(page: &Page<'a>, start: usize, is_ruff: bool, found: &mut Dia
     let frame = Frame::read(page, frame_start);
     if !fits_any(text, HINTS) && text != "|" {
         let place = place.filter(|place| !is_library_path(place.path, page.cwd)).map(|place| format!("{place}: "));
-        found.details.push(place.unwrap_or_default() + &squeeze(text.trim_start_matches("= ")));
+        found.details.push(place.unwrap_or_default() + text.trim_start_matches("= "));
         found.details.extend(frame.iter().filter(|_| !is_ruff).flat_map(Frame::lines));
     }
     Some(frame.map_or(frame_start, |frame| frame.end))

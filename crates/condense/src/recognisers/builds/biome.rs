@@ -103,9 +103,9 @@ fn read_code<'a>(page: &Page<'a>, lines: Range<usize>, found: &mut Diagnostic<'a
     }
 }
 
-/// A changed line of a diff, without the glyphs that Biome draws for white space.
+/// A changed line of a diff, with the glyphs that Biome draws for white space: that may be all that changes.
 fn change(row: &str) -> Option<String> {
     let (sign, code) = code(row)?.strip_prefix(' ')?.split_at_checked(1)?;
-    let (number, code) = (row.split_whitespace().next()?, code.trim_start_matches([' ', '→', '·']).replace('·', " "));
-    matches!(sign, "+" | "-").then(|| format!("{number} {sign} {code}"))
+    let number = row.split_whitespace().next()?;
+    matches!(sign, "+" | "-").then(|| format!("{number} {sign}{code}"))
 }

@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use super::located::Head;
-use crate::formats::diagnostic::frame::Frame;
+use crate::formats::diagnostic::{Level, frame::Frame};
 use crate::page::Page;
 use crate::text::scan::{contains_any, fits_any, starts_with_any};
 
@@ -41,13 +41,14 @@ pub fn past_preamble(page: &Page, start: usize) -> usize {
     at
 }
 
-/// The lines of a preamble that lead back to the user's code: the instantiations, or failing those the includes.
-pub fn origins(page: &Page, preamble: Range<usize>) -> Vec<String> {
+/// The lines of a preamble that lead back to the user's code: the instantiations, or for an error without any,
+/// the includes.
+pub fn origins(page: &Page, preamble: Range<usize>, level: Level) -> Vec<String> {
     let includes = |line: &&str| starts_with_any(line, INCLUDED_FROM);
     let own = || page.lines[preamble.clone()].iter().copied().filter(|line| !is_system(line));
     let mut origins: Vec<&str> =
         own().filter(|line| is_instantiation(line) || line.contains(": In instantiation")).collect();
-    if origins.is_empty() {
+    if origins.is_empty() && level == Level::Error {
         origins.extend(own().filter(includes));
     }
     origins.iter().map(|line| line.trim().replacen(":   ", ": ", 1)).collect()

@@ -21,8 +21,8 @@ fn read_block<'a>(page: &Page<'a>, start: usize) -> Option<Block<'a>> {
     let (place, _) = Place::split(page.line(underline + 1).strip_prefix("    at file://")?)?;
     let (code, reasons) = page.lines[start + 1..underline].split_last()?;
     let found = Diagnostic {
-        source: Some(code.trim()),
-        details: reasons.iter().map(|line| line.trim().to_owned()).collect(),
+        source: Some(code.trim_start()),
+        details: reasons.iter().map(|line| line.trim_start().to_owned()).collect(),
         ..Diagnostic::new(Level::Error, place, message)
     };
     // What stands above the code must be the message's own, indented, reasons.

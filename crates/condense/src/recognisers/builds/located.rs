@@ -6,7 +6,7 @@ use crate::formats::diagnostic::frame::{Frame, is_underline};
 use crate::formats::diagnostic::{self, Block, Diagnostic, Level, Place};
 use crate::page::Page;
 use crate::recognisers::Recogniser;
-use crate::text::scan::{counted, fits, indent, is_blank};
+use crate::text::scan::{WordList, counted, fits, fits_any, indent, is_blank};
 
 pub const LOCATED: Recogniser = Recogniser {
     name: "diagnostics",
@@ -32,8 +32,8 @@ pub const LOCATED: Recogniser = Recogniser {
     read,
 };
 
-const ERRORS: &[&str] = &["error", "fatal", "e", "f"];
-const WARNINGS: &[&str] = &["warning", "warn", "note", "info", "hint", "style", "remark", "w", "c", "r"];
+const ERRORS: WordList = WordList("error fatal e f");
+const WARNINGS: WordList = WordList("warning warn note info hint style remark w c r");
 
 pub(super) struct Head<'a> {
     pub place: Place<'a>,
@@ -52,20 +52,17 @@ fn read(page: &Page) {
 fn read_block<'a>(page: &Page<'a>, start: usize) -> Option<Block<'a>> {
     let at = c_family::past_preamble(page, start);
     let Head { place, message, level } = head(page, at)?;
-    // MSBuild adds the project to every line, and indents lines of its own that belong to no diagnostic.
-    let in_project = message.rsplit_once(" [").filter(|(_, project)| project.ends_with("proj]"));
-    let mut found = Diagnostic::new(level.unwrap_or(Level::Error), place, in_project.map_or(message, |(text, _)| text));
-    if in_project.is_some() {
-        return Some(Block::of(found, at + 1));
+    let mut found = Diagnostic::new(level.unwrap_or(Level::Error), place, message);
+    // MSBuild indents lines of its own that belong to no diagnostic.
+    if let Some(message) = with_short_project(message, found.place.path) {
+        return Some(Block::of(Diagnostic { message, ..found }, at + 1));
     }
     // markdownlint ends a message with what it measured or saw at that place.
     if let Some(at) = message.find(" [").filter(|_| fits(message, "*MD#/*]")) {
         found.particular = &message[at..];
         found.message.truncate(at);
     }
-    if found.level == Level::Error {
-        found.details = c_family::origins(page, start..at);
-    }
+    found.details = c_family::origins(page, start..at, found.level);
 
     let (mut end, has_code) = read_body(page, at + 1, &mut found);
     let (mut is_whole, mut internal) = (at == start && !has_code, 0);
@@ -92,12 +89,23 @@ fn read_block<'a>(page: &Page<'a>, start: usize) -> Option<Block<'a>> {
     Some(Block { end, diagnostics: vec![found], is_whole })
 }
 
+/// MSBuild ends a message with `[FOLDER/X.csproj]`, perhaps with a framework. The folder goes if `path` has it too.
+fn with_short_project(message: &str, path: &str) -> Option<String> {
+    let (text, project) =
+        message.rsplit_once(" [").filter(|(_, project)| fits_any(project, &["*proj]", "*proj::*]"]))?;
+    let folder = &project[..project.rfind(['/', '\\']).map_or(0, |slash| slash + 1)];
+    Some(format!("{text} [{}", if path.starts_with(folder) { &project[folder.len()..] } else { project }))
+}
+
 fn head<'a>(page: &Page<'a>, index: usize) -> Option<Head<'a>> {
     let (place, rest) = Place::split(page.line(index)).filter(|_| page.is_open(index))?;
-    let message = [": ", " - ", " "].iter().find_map(|joint| rest.strip_prefix(joint))?.trim_end();
+    let message = [": ", " - ", " "].iter().find_map(|joint| rest.strip_prefix(joint))?;
     let level = level(message);
     let names_linter = place.path.ends_with(".go") && fits(message, "* (*)");
-    let is_sure = level.is_some() || rest.starts_with(':') && (place.has_column() || names_linter);
+    // A logger's `main.go:12: error reading config` has neither a column nor a label.
+    let is_prose =
+        !place.has_column() && message.split(' ').take(2).all(|word| word.bytes().all(|b| b.is_ascii_lowercase()));
+    let is_sure = level.is_some() && !is_prose || rest.starts_with(':') && (place.has_column() || names_linter);
     // Zig's stack frames, whose order and repeats matter.
     let is_frame = message.starts_with("0x");
     (is_sure && !is_frame && !message.is_empty() && indent(message) == 0).then_some(Head { place, message, level })
@@ -108,11 +116,11 @@ fn level(message: &str) -> Option<Level> {
     // One letter counts in rubocop's `W: ` and pylint's `W0613: `.
     let is_label =
         if word.len() == 1 { fits(rest, ": *") || fits(rest, "#: *") } else { rest.starts_with([':', ' ', '[']) };
-    let is_among = |words: &[&str]| is_label && words.iter().any(|known| known.eq_ignore_ascii_case(word));
-    if is_among(ERRORS) || message.contains(" [-Werror") || fits(message, "MD#/*") {
+    let is_one_of = |labels: WordList| is_label && labels.has_in_any_case(word);
+    if is_one_of(ERRORS) || message.contains(" [-Werror") || fits(message, "MD#/*") {
         Some(Level::Error)
     } else {
-        (is_among(WARNINGS) || message.contains(" [-W")).then_some(Level::Warning)
+        (is_one_of(WARNINGS) || message.contains(" [-W")).then_some(Level::Warning)
     }
 }
 
@@ -138,13 +146,13 @@ fn read_body<'a>(page: &Page<'a>, start: usize, found: &mut Diagnostic<'a>) -> (
     let start = code_end.unwrap_or(start);
     let end = page.end_of(start, |line| indent(line) > 0 && !is_blank(line) && !c_family::is_preamble(line));
     let margin = page.lines[start..end].iter().map(|line| indent(line)).min().unwrap_or(0);
-    found.details.extend(page.lines[start..end].iter().map(|line| line[margin..].trim_end().to_owned()));
+    found.details.extend(page.lines[start..end].iter().map(|line| line[margin..].to_owned()));
 
     // `tsc --pretty` puts a blank line first, and the line's number ahead of its code.
     let numbered = page.line(end + 1).strip_prefix(found.place.line()).filter(|code| code.starts_with(' '));
     match numbered.filter(|_| is_blank(page.line(end)) && is_underline(page.line(end + 2))) {
         Some(code) => {
-            found.source = Some(code.trim());
+            found.source = Some(code.trim_start());
             (end + 3, true)
         }
         None => (end, code_end.is_some()),
@@ -157,7 +165,7 @@ fn read_code<'a>(page: &Page<'a>, start: usize, found: &mut Diagnostic<'a>) -> O
         frame.locate(found);
         Some(end)
     } else if page.is_open(start) && is_underline(page.line(start + 1)) && head(page, start).is_none() {
-        found.source = Some(page.line(start).trim());
+        found.source = Some(page.line(start).trim_start());
         Some(start + 2)
     } else {
         None

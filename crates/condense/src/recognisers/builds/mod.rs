@@ -1,16 +1,20 @@
 //! Compilers, bundlers and linters.
 
 mod arrowed;
+mod bazel;
 mod biome;
 mod bundlers;
 mod c_family;
 mod deno;
+mod kotlin;
 mod located;
 mod native;
 mod phpstan;
 mod progress;
+mod pyright;
 mod shellcheck;
 mod stylish;
+mod xcodebuild;
 
 use super::Recogniser;
 
@@ -21,6 +25,8 @@ pub const ALL: &[Recogniser] = &[
     progress::SWIFT,
     progress::LINTERS,
     progress::PRISMA,
+    xcodebuild::XCODEBUILD,
+    bazel::BAZEL,
     native::MAKE,
     native::LINKER,
     bundlers::BUNDLERS,
@@ -31,5 +37,7 @@ pub const ALL: &[Recogniser] = &[
     shellcheck::SHELLCHECK,
     stylish::STYLISH,
     phpstan::PHPSTAN,
+    pyright::PYRIGHT,
+    kotlin::KOTLIN,
     located::LOCATED,
 ];

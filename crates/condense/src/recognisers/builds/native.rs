@@ -13,7 +13,7 @@ pub const MAKE: Recogniser = Recogniser {
     name: "make",
     reads: "make, cmake and ninja",
     cues: &[" -c ", "] Building ", "] Built target ", "\n-- Detecting ", "\n-- Looking for ", ": Leaving directory "],
-    programs: &[],
+    programs: &["make", "gmake", "cmake", "ninja"],
     read: read_make,
 };
 
@@ -49,7 +49,9 @@ const COMPILERS: &[&str] = &["cc", "c++", "gcc", "g++", "clang", "clang++", "gfo
 
 fn read_make(page: &Page) {
     let failed: Vec<&str> = page.lines.iter().filter_map(|line| failed_target(line)).take(50).collect();
-    let wants_commands = page.command.named(&["make", "gmake", "ninja", "cmake"]).any(asks_for_commands);
+    // A script may print commands as its result.
+    let is_build = page.knows_tool(&["make*: *", "gmake*: *", "ninja: *", "[*#%] Buil*", "[#/#] *"]);
+    let wants_commands = !is_build || page.command.named(MAKE.programs).any(asks_for_commands);
     let (mut first_command, mut commands) = (true, Vec::new());
     for (index, line) in page.open() {
         let is_answered = || page.line(index + 1).strip_prefix(line).is_some_and(|answer| answer.starts_with(" - "));

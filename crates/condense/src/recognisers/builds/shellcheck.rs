@@ -23,14 +23,14 @@ fn read_block<'a>(page: &Page<'a>, start: usize) -> Option<Block<'a>> {
     let diagnostic = |message: &str| {
         let level = if fits(message, "SC# (error)*") { Level::Error } else { Level::Warning };
         let found = Diagnostic::new(level, Place::new(path, format!(":{line}")), message);
-        Diagnostic { source: Some(page.line(start + 1).trim()), ..found }
+        Diagnostic { source: Some(page.line(start + 1).trim_start()), ..found }
     };
     let mut diagnostics: Vec<_> =
         page.lines.get(start + 2..end)?.iter().filter_map(|line| finding(line)).map(diagnostic).collect();
     diagnostics.dedup_by(|a, b| a.message == b.message);
     let last = diagnostics.last_mut()?;
     if is_blank(page.line(end)) && page.line(end + 1).trim_end() == "Did you mean:" && page.is_open(end + 2) {
-        last.details.push(format!("Did you mean: {}", page.line(end + 2).trim()));
+        last.details.push(format!("Did you mean: {}", page.line(end + 2).trim_start()));
         end += 3;
     }
     Some(Block { end, diagnostics, is_whole: false })

@@ -64,16 +64,22 @@ struct Trimmer<'a> {
 fn read(page: &Page) {
     let forges = || page.command.named(API.programs);
     let is_write = forges().any(writes) && forges().filter(|program| program.subcommand() == "api").all(writes);
+    let names_forge = forges().next().is_some();
+    let is_fetched = names_forge || page.command.runs(&["curl", "wget"]) || page.is_over_limit;
     for mut document in json::documents(page) {
         let lines = &page.lines[document.lines.clone()];
-        if forges().next().is_none() && !lines.iter().any(|line| line.contains("\"html_url\"")) {
+        let has_key = |key: &str| lines.iter().any(|line| line.contains(key));
+        let is_github = has_key("\"node_id\"") && has_key("\"html_url\"");
+        if !(names_forge && page.command.shows_only_known_tools() || is_fetched && is_github) {
             continue;
         }
         let mut trimmer = Trimmer { command_line: page.command.line(), is_write, left_out: false };
         if page.may_leave_out() {
             trimmer.trim(&mut document.value, false);
         }
-        document.say(page, trimmer.left_out);
+        if trimmer.left_out || page.command.shows_tools_json() {
+            document.say(page, trimmer.left_out);
+        }
     }
 }
 
@@ -104,10 +110,12 @@ impl Trimmer<'_> {
                 let span = number("original_line")
                     .zip(number("original_start_line"))
                     .map_or(0, |(end, start)| end.saturating_sub(start) + 1);
+                // The total of no reactions says what each count beside it does.
+                let counts_nothing = number("total_count") == Some(0) && field("hooray").is_some();
                 let before = fields.len();
                 fields.retain(|(key, value)| {
                     let key = key.trim_matches('"');
-                    let is_repeated = is_echo && (THREAD_FIELDS.contains(&key) || value.scalar() == Some("null"));
+                    let is_repeated = is_echo && THREAD_FIELDS.contains(&key) || counts_nothing && key != "total_count";
                     !(is_boilerplate(key, value) || is_user && !USER_FIELDS.contains(&key) || is_repeated)
                         || self.is_named(key)
                 });
@@ -167,18 +175,8 @@ impl Trimmer<'_> {
 }
 
 fn is_boilerplate(key: &str, value: &Value) -> bool {
-    match value {
-        _ if BOILERPLATE.contains(&key) => true,
-        Value::Scalar(text) => {
-            let is_api_link = fits_any(text, API_LINKS);
-            (key == "url" || key.ends_with("_url")) && is_api_link && !key.contains("download")
-        }
-        Value::Object { fields, .. } => {
-            key == "reactions"
-                && fields.iter().any(|(key, count)| *key == "\"total_count\"" && count.scalar() == Some("0"))
-        }
-        Value::Array { items, .. } => key == "reactionGroups" && items.is_empty(),
-    }
+    let is_link = (key == "url" || key.ends_with("_url")) && !key.contains("download");
+    BOILERPLATE.contains(&key) || is_link && value.scalar().is_some_and(|text| fits_any(text, API_LINKS))
 }
 
 /// Where `\n` stands in a JSON string, other than after an escaped backslash.

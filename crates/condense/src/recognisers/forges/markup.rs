@@ -38,12 +38,12 @@ fn read(page: &Page) {
         let shorter = without_hidden(line).filter(|_| !in_code && page.may_leave_out());
         match shorter {
             Some(text) if is_blank(&text) => page.noise(index),
-            Some(text) => page.shorten(index, text.trim_end(), Rank::Content),
+            Some(text) => page.shorten(index, text, Rank::Content),
             None if in_comment && line.len() > BLOB_BYTES && !line.contains(' ') && page.may_leave_out() => {
                 page.noise(index)
             }
             // People's words are content, whatever tool's output they quote.
-            None if is_alone && !is_blank(line) => page.rewrite(index, line.trim_end(), Rank::Content),
+            None if is_alone && !is_blank(line) => page.keep(index, Rank::Content),
             None => {}
         }
         in_comment = !in_code && (in_comment || line.starts_with("<!--")) && !line.contains("-->");

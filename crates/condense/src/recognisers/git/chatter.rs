@@ -61,7 +61,7 @@ fn read(page: &Page) {
             page.noise(index);
         } else if line.starts_with("CONFLICT (") {
             page.keep(index, Rank::Name);
-        } else if fits_any(line, &[" * [new *] * -> *", " - [deleted] * -> *", "   *..* * -> *"]) {
+        } else if fits_any(line, &[r" \* [new *] * -> *", " - [deleted] * -> *", "   *..* * -> *"]) {
             page.rewrite(index, table::narrow(line), Rank::Row);
         }
     }

@@ -10,7 +10,7 @@ pub const HOOKS: Recogniser = Recogniser {
     name: "hooks",
     reads: "lint-staged, pre-commit, and mise's timings",
     cues: &["\n[COMPLETED] ", "...Passed\n", ")Skipped\n", "Finished in "],
-    programs: &[],
+    programs: &["pre-commit", "prek", "git commit", "git push"],
     read,
 };
 
@@ -20,7 +20,9 @@ const MIN_QUIET_HOOKS: usize = 3;
 
 fn read(page: &Page) {
     read_lint_staged(page);
-    read_pre_commit(page);
+    if page.knows_tool(&["*...(no files to check)Skipped", "- hook id: *"]) {
+        read_pre_commit(page);
+    }
     if page.may_leave_out() {
         page.noise_all(page.find(|line| fits_any(line, &["[*] Finished in #ms", "[*] Finished in #s"])));
     }

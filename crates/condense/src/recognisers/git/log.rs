@@ -4,35 +4,16 @@ use crate::command::{Command, Program};
 use crate::formats::diff;
 use crate::page::{Page, Rank};
 use crate::recognisers::Recogniser;
-use crate::text::scan::{counted, fits, fits_any, is_blank, squeeze, starts_with_any};
+use crate::text::scan::{WordList, counted, fits, is_blank, squeeze, starts_with_any};
 
 pub const LOG: Recogniser =
     Recogniser { name: "git-log", reads: "git log, git show", cues: &["\ncommit "], programs: &[], read };
 
 const COMMITS_SHOWN: usize = 10;
 const FIELDS: &[&str] = &["Merge: ", "Author: ", "AuthorDate: ", "Commit: ", "CommitDate: ", "Date: "];
-/// Options that choose how many commits, which ones, or their form.
-const CHOICES: &[&str] = &[
-    "-n",
-    "-S",
-    "-G",
-    "-L",
-    "--max-count",
-    "--since",
-    "--after",
-    "--until",
-    "--before",
-    "--author",
-    "--grep",
-    "--format",
-    "--pretty",
-    "--oneline",
-    "--reverse",
-    "--not",
-    "--merge",
-    "--no-walk",
-    "--diff-filter",
-];
+/// Arguments that leave the choice of commits open. Any other may be a path, a search, a range or a count.
+const DISPLAY_OPTIONS: WordList =
+    WordList("-p --patch --stat --shortstat --name-only --name-status --decorate --color --no-color --all --no-merges");
 
 fn read(page: &Page) {
     let mut starts = page.find(is_commit);
@@ -73,21 +54,21 @@ fn is_commit(line: &str) -> bool {
     hash.is_some_and(|hash| hash.len() >= 7 && hash.bytes().all(|b| b.is_ascii_hexdigit()))
 }
 
-/// Whether the only `git log` has no count, range or format, and nothing after it in its pipeline.
+/// Whether the only `git log` chooses no commits, and has nothing after it in its pipeline.
 fn is_open_ended(command: &Command) -> bool {
     let lists_commits = |program: &Program| program.is_git() && matches!(program.subcommand(), "log" | "show");
     let mut logs = command.pipelines().iter().filter(|pipeline| pipeline.stages.iter().any(lists_commits));
     let (Some(pipeline), None) = (logs.next(), logs.next()) else { return false };
-    let chooses = |arg: &String| starts_with_any(arg, CHOICES) || fits_any(arg, &["-#", "*..*", "^*", "*^!", "*$*"]);
     let passes_on = pipeline.stages[1..].iter().all(|stage| stage.name == "cat");
-    passes_on && pipeline.stages[0].subcommand() == "log" && !pipeline.stages[0].subcommand_args().iter().any(chooses)
+    let Some((subcommand, args)) = pipeline.stages[0].subcommand_args().split_first() else { return false };
+    passes_on && subcommand == "log" && args.iter().all(|arg| DISPLAY_OPTIONS.has(arg))
 }
 
 fn message_end(page: &Page, start: usize) -> usize {
     page.end_of(start + 1, |line| starts_with_any(line, FIELDS) || line.starts_with("    ") || line.is_empty())
 }
 
-/// The header on one line, then the message with less indentation and no blank lines.
+/// The header on one line, then the message with less indentation.
 fn read_commit(page: &Page, start: usize, said_above: Option<&str>) {
     let header_end = page.end_of(start + 1, |line| starts_with_any(line, FIELDS));
     let fields: Vec<&str> =
@@ -96,10 +77,14 @@ fn read_commit(page: &Page, start: usize, said_above: Option<&str>) {
     page.merge_all(start..header_end);
     let mut rank = Rank::Cause;
     for (index, line) in page.open_in(header_end..message_end(page, header_end - 1)) {
-        if is_blank(line) {
+        if line.is_empty() {
             page.merge(index);
         } else if fits(line, "    *") {
-            page.rewrite(index, line[2..].trim_end(), std::mem::replace(&mut rank, Rank::Content));
+            page.rewrite(
+                index,
+                if line == "    " { "" } else { &line[2..] },
+                std::mem::replace(&mut rank, Rank::Content),
+            );
         }
     }
 }

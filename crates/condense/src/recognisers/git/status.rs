@@ -1,8 +1,7 @@
 //! The lists of files that git prints: status, diffstat, and the modes after a commit or a merge.
 
 use crate::formats::paths::{self, Listed, Style};
-use crate::formats::table;
-use crate::page::{Group, Page, Rank};
+use crate::page::{Page, Rank};
 use crate::recognisers::Recogniser;
 use crate::text::scan::{consists_of, fits, fits_any, is_blank, squeeze};
 
@@ -22,7 +21,7 @@ pub const STATUS: Recogniser = Recogniser {
 pub const FILES: Recogniser = Recogniser {
     name: "git-stat",
     reads: "diffstats and created or deleted files, from git diff, log, commit, merge and pull",
-    cues: &[" changed, ", "\n create mode ", "\n delete mode "],
+    cues: &[" file changed, ", " files changed, ", "\n create mode ", "\n delete mode "],
     programs: &["git", "yadm"],
     read: read_files,
 };
@@ -93,10 +92,7 @@ fn read_refs(page: &Page) {
         for (index, line) in
             page.open().filter(|(_, line)| !fits_any(line, &["", "error: *", "fatal: *", "warning: *", "hint: *"]))
         {
-            match line.starts_with("* ") {
-                true => page.rewrite(index, table::narrow(line), Rank::Name),
-                false => page.row(index, table::narrow(line), Group::default()),
-            }
+            page.keep(index, if line.starts_with("* ") { Rank::Name } else { Rank::Row });
         }
     }
 }

@@ -7,7 +7,7 @@ use crate::text::scan::{between, common_folder};
 
 pub const PATHS: Recogniser = Recogniser {
     name: "paths",
-    reads: "find, fd, grep -l, git ls-files and any other list of paths",
+    reads: "find, fd, grep -l, git ls-files and other tools' lists of paths",
     cues: &["/"],
     programs: &["find", "gfind", "fd", "fdfind"],
     read: read_paths,
@@ -19,7 +19,7 @@ pub const DISK_USAGE: Recogniser =
 pub const FILE_MOVES: Recogniser = Recogniser {
     name: "file-moves",
     reads: "cp, mv, rm and ln with -v, and their g-prefixed forms",
-    cues: &["' -> '", "\nremoved '"],
+    cues: &[],
     programs: MOVERS,
     read: read_moves,
 };
@@ -30,6 +30,9 @@ const FULL: Style = Style { headings: true, braces: true };
 const MIN_RUN: usize = 6;
 
 fn read_paths(page: &Page) {
+    if !page.command.shows_only_known_tools() && !page.is_over_limit {
+        return;
+    }
     let is_finder = page.command.sole_origin().is_some_and(|program| PATHS.programs.contains(&&*program.name));
     let is_listed = |line: &str| {
         is_path(line)
@@ -56,6 +59,9 @@ fn read_disk_usage(page: &Page) {
 fn read_moves(page: &Page) {
     let is_verbose =
         page.command.named(MOVERS).any(|program| program.has_short('v') || program.has_option(&["--verbose"]));
+    if !is_verbose {
+        return;
+    }
     let moves = page.open().filter_map(|(index, line)| {
         if let Some((verb, path)) = line
             .strip_suffix('\'')
@@ -68,7 +74,7 @@ fn read_moves(page: &Page) {
         // GNU quotes the paths, BSD does not.
         let (from, to) = match between(pair, "'", "'") {
             Some(pair) => pair.split_once("' -> '")?,
-            None => pair.split_once(" -> ").filter(|(from, to)| is_verbose && is_path(from) && is_path(to))?,
+            None => pair.split_once(" -> ").filter(|(from, to)| is_path(from) && is_path(to))?,
         };
         let (name, new_folder) = (&from[common_folder([from]).len()..], common_folder([to]));
         let target = if to[new_folder.len()..] == *name && !new_folder.is_empty() { new_folder } else { to };

@@ -10,6 +10,6 @@ use super::Recogniser;
 
 /// These come before tools' recognisers: a hit may quote any tool's output.
 pub const QUOTING: &[Recogniser] = &[search::SEARCH];
-/// These go by shape alone, so they take what every other recogniser has left.
+/// These know a tool by little more than its name, so they take what every other recogniser has left.
 pub const ALL: &[Recogniser] =
     &[ls::LS, tree::TREE, files::DISK_USAGE, files::FILE_MOVES, files::PATHS, tables::TABLE, tables::JSON];

@@ -37,6 +37,11 @@ fn read(page: &Page) {
     if !stages.any(|(stage, program)| searches_files(program, stage)) {
         return;
     }
+    // A line of a single file, or of a script that ran before the search, can start like a path too.
+    let has_no_paths = page.command.sole_origin().is_some_and(searches_one_file);
+    let needs_number = !page.command.shows_only_known_tools() && page.command.sole_origin().is_none();
+    let hit_path =
+        |line| hit_path(line).filter(|path| !has_no_paths && (!needs_number || is_numbered(&line[path.len()..])));
     let paths: FxHashSet<&str> = page.open().filter_map(|(_, line)| hit_path(line)).collect();
     let is_alone = page.command.sole_origin().is_some_and(|program| program.is_grep() || searches_files(program, 0));
     let mut hits: Vec<Hit> = Vec::new();
@@ -62,6 +67,17 @@ fn searches_files(program: &Program, stage: usize) -> bool {
         "find" => program.args.iter().any(|arg| arg == "grep" || arg == "rg"),
         _ => program.is_grep() && (stage == 0 || is_fed_paths || program.operands(VALUED).count() > 1),
     }
+}
+
+/// grep names no file when it is given just one.
+fn searches_one_file(program: &Program) -> bool {
+    let is_told_to =
+        "rRHe".chars().any(|letter| program.has_short(letter)) || program.args.iter().any(|arg| arg.starts_with("--"));
+    let is_one_file = |operand: &str| !operand.contains(['*', '?', '$', '{', '[', '`']);
+    let operands: Vec<&str> = program.operands(VALUED).collect();
+    program.words.first().is_some_and(|first| first.ends_with("grep"))
+        && !is_told_to
+        && matches!(operands[..], [_, file] if is_one_file(file))
 }
 
 /// The path that starts `path:12:text` or `path:text`.

@@ -12,10 +12,12 @@ pub const TERRAFORM: Recogniser = Recogniser {
     reads: "terraform and tofu: init, plan and apply",
     cues: &[
         ": Refreshing state...",
-        " the following actions:",
+        " will perform the following actions:",
         " to destroy.\n",
-        " complete after ",
-        "fully initialized!",
+        ": Creation complete after ",
+        ": Modifications complete after ",
+        ": Destruction complete after ",
+        " has been successfully initialized!",
         "\n╷\n│ ",
     ],
     programs: &[],
@@ -57,7 +59,7 @@ const COMPUTED: &str = "(known after apply)";
 
 fn read_terraform(page: &Page) {
     for (index, line) in page.open() {
-        if fits_any(line, &["  # * will be *", "  # * must be *", "  # * has *", "  # * is tainted*"]) {
+        if fits_any(line, &[r"  \# * will be *", r"  \# * must be *", r"  \# * has *", r"  \# * is tainted*"]) {
             page.keep(index, Rank::Name);
             read_resource(page, index + 1..page.end_of(index + 1, |line| line != "    }" && is_in_resource(line)));
         } else if line == "╷" {

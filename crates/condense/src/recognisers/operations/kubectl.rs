@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::formats::table::{narrow, unpad};
+use crate::formats::table::unpad;
 use crate::page::{Page, Rank};
 use crate::recognisers::Recogniser;
 use crate::text::scan::{consists_of, indent};
@@ -26,8 +26,9 @@ pub const HELM: Recogniser = Recogniser {
 /// Cells are padded with spaces, and then parted by tabs.
 fn read_helm(page: &Page) {
     let is_header = |line: &str| line.contains(" \t") && !line.contains(char::is_lowercase);
-    for (header, _) in page.open().filter(|(_, line)| is_header(line)) {
-        for (index, line) in page.open_in(header..page.end_of(header, |line| line.contains('\t'))) {
+    for (header, names) in page.open().filter(|(_, line)| is_header(line)) {
+        let is_row = |line: &str| line.matches('\t').count() == names.matches('\t').count();
+        for (index, line) in page.open_in(header..page.end_of(header, is_row)) {
             let cells: Vec<&str> = line.split('\t').map(str::trim).collect();
             page.rewrite(index, cells.join("\t"), if index == header { Rank::Name } else { Rank::Row });
         }
@@ -44,7 +45,7 @@ fn read_description(page: &Page) {
         for (index, line) in page.open_in(start..end) {
             let margin = indent(line);
             let text = if let Some((margin, column)) = field.filter(|(_, column)| *column <= margin) {
-                format!("{:margin$}  {}", "", line[column..].trim_end())
+                format!("{:margin$}  {}", "", &line[column..])
             } else if matches!(line.trim(), "Command:" | "Args:") {
                 // Spaces in a script are its own.
                 page.keep_all(index..page.end_of(index + 1, |line| indent(line) > margin), Rank::Content);
@@ -56,10 +57,10 @@ fn read_description(page: &Page) {
                 continue;
             } else if let Some((name, value)) = line.split_once(":  ").filter(|(name, _)| !name.trim().contains("  ")) {
                 field = Some((margin, name.len() + ":  ".len() + indent(value)));
-                format!("{name}: {}", value.trim())
+                format!("{name}: {}", value.trim_start())
             } else {
                 field = None;
-                format!("{}{}", &line[..margin], narrow(line.trim()))
+                line.to_owned()
             };
             page.rewrite(index, text, Rank::Content);
         }

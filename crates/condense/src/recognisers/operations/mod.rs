@@ -1,9 +1,9 @@
 //! Containers, clusters, clouds and transfers.
 
+mod ansible;
 mod docker;
 mod infrastructure;
 mod kubectl;
-mod service_log;
 mod transfers;
 
 use super::Recogniser;
@@ -13,12 +13,11 @@ pub const ALL: &[Recogniser] = &[
     docker::DOCKER,
     infrastructure::TERRAFORM,
     infrastructure::PULUMI,
+    ansible::ANSIBLE,
     kubectl::DESCRIBE,
     kubectl::HELM,
     transfers::CURL,
     transfers::WGET,
     transfers::RSYNC,
-    transfers::PING,
     transfers::CLOUD,
-    service_log::SERVICE_LOG,
 ];

@@ -1,6 +1,6 @@
 //! The meters of tools that move bytes. What they fetched, and which files they copied or deleted, stay.
 
-use crate::formats::chatter::{self, Chatter};
+use crate::formats::chatter::Chatter;
 use crate::page::{Page, Rank};
 use crate::recognisers::Recogniser;
 use crate::text::scan::{fits, fits_any};
@@ -16,7 +16,7 @@ pub const CURL: Recogniser = Recogniser {
 const METER_HEADINGS: &[&str] = &["*% Total *% Received % Xferd *", "*Dload *Upload *Total *Spent *Left *Speed"];
 const METER_WIDTH: usize = 78;
 const HANDSHAKE: &[&str] =
-    &["* TLSv# (*), TLS handshake, *", "* TLSv# (*), TLS change cipher, *", "* TLSv# (*), TLS header, *"];
+    &[r"\* TLSv# (*), TLS handshake, *", r"\* TLSv# (*), TLS change cipher, *", r"\* TLSv# (*), TLS header, *"];
 
 fn read_curl(page: &Page) {
     // Without a response, the handshake is what the agent is looking at.
@@ -74,29 +74,11 @@ pub const RSYNC: Recogniser = Recogniser {
     },
 };
 
-pub const PING: Recogniser = Recogniser {
-    name: "ping",
-    reads: "ping",
-    cues: &[" icmp_seq="],
-    programs: &[],
-    read: |page| {
-        // The statistics sum up the replies; without them, the replies are the measurement.
-        let mut replies = Vec::new();
-        for (index, line) in page.open() {
-            if fits(line, "# bytes from * icmp_seq=# *time=# ms") {
-                replies.push(index);
-            } else if fits(line, "# packets transmitted, *") {
-                chatter::leave_out(page, std::mem::take(&mut replies).get(1..).unwrap_or_default(), "reply line");
-            }
-        }
-    },
-};
-
 pub const CLOUD: Recogniser = Recogniser {
     name: "cloud-progress",
     reads: "the progress of aws s3 and gcloud",
-    cues: &[" file(s) remaining", "..........done"],
-    programs: &[],
+    cues: &[" file(s) remaining"],
+    programs: &["gcloud"],
     read: |page| {
         for (index, line) in page.open() {
             if let Some((task, rest)) = line.split_once("....") {

@@ -10,8 +10,8 @@ pub const CHATTERS: &[Chatter] = &[PIP_CHATTER, UV_CHATTER, GO_CHATTER, BUNDLE_C
 pub const PIP: Recogniser = Recogniser {
     name: "pip",
     reads: "pip install",
-    cues: &["\nRequirement already satisfied: ", "\nSuccessfully installed ", ".whl (", ".whl.metadata", ".tar.gz ("],
-    programs: &[],
+    cues: &["\nRequirement already satisfied: ", "\nSuccessfully installed ", ".whl (", ".whl.metadata"],
+    programs: &["pip install", "pip3 install", "pip download", "pip wheel"],
     read: read_pip,
 };
 
@@ -66,8 +66,12 @@ pub const UV: Recogniser = Recogniser {
     name: "uv",
     reads: "uv and poetry",
     cues: &["\n Downloaded ", "\nPrepared ", "\nPackage operations: "],
-    programs: &[],
-    read: |page| UV_CHATTER.read(page),
+    programs: &["uv", "poetry"],
+    read: |page| {
+        if page.knows_tool(&["Resolved # package* in *", "Prepared # package* in *", "Package operations: *"]) {
+            UV_CHATTER.read(page);
+        }
+    },
 };
 
 const UV_CHATTER: Chatter = Chatter {
@@ -126,8 +130,8 @@ pub fn is_gem_step(line: &str) -> bool {
 pub const BREW: Recogniser = Recogniser {
     name: "brew",
     reads: "brew install and upgrade",
-    cues: &["\n==> Pouring ", "\n==> Downloading ", "\n==> Fetching "],
-    programs: &[],
+    cues: &["\n==> Pouring ", "\n==> Downloading https://ghcr.io/"],
+    programs: &["brew"],
     read: |page| {
         BREW_CHATTER.read_with(page, |line| line.starts_with('#') && line.trim_start_matches('#').ends_with(".0%"))
     },

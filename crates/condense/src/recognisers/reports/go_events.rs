@@ -1,8 +1,10 @@
-//! `go test -json`: one event to a line. What stays is the output of builds, packages and tests that did not pass.
+//! `go test -json`: one event to a line. What stays is the output of builds, packages and tests, less its framing.
 
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
+use crate::formats::test_run::go::{named_passes, top_test};
+use crate::formats::test_run::printers::{self, ASKED_BYTES};
 use crate::formats::trace::GoTrace;
 use crate::page::{Page, Rank};
 use crate::recognisers::Recogniser;
@@ -11,6 +13,7 @@ use crate::text::scan::{is_blank, starts_with_any};
 pub const GO_EVENTS: Recogniser =
     Recogniser { name: "go-test-json", reads: "go test -json", cues: &["\",\"Action\":\""], programs: &[], read };
 
+const PASS: &str = "--- PASS: ";
 const FRAMING: &[&str] = &["=== RUN ", "=== PAUSE ", "=== CONT ", "=== NAME "];
 
 struct Event<'a> {
@@ -55,10 +58,20 @@ fn read(page: &Page) {
         }
     }
 
+    let passed =
+        || events.iter().filter(|it| !it.get("Test").is_empty() && outcomes.get(&it.subject()) == Some(&"pass"));
+    let is_logged =
+        |event: &&Event| !event.output().is_empty() && !starts_with_any(event.output().trim_start(), &["=== ", PASS]);
+    let logged = passed().filter(is_logged).map(|event| (top_test(event.get("Test")), event.index..event.index + 1));
+    printers::thin(page, &printers::by_owner(logged), ASKED_BYTES);
+    let is_pass = |event: &&Event| event.output().trim_start().starts_with(PASS);
+    let named = named_passes(page, passed().filter(is_pass).map(|event| (event.index, event.get("Test"))));
+
     let mut said = ("", "");
     for event in &events {
         let (outcome, is_test) = (outcomes.get(&event.subject()).copied(), !event.get("Test").is_empty());
         let rank = match event.get("Action") {
+            "output" if named.contains(&event.index) => Some(Rank::Detail),
             "output" | "build-output" => rank(event.output(), outcome, is_test),
             "start" | "run" | "pause" | "cont" | "pass" | "skip" => None,
             "fail" if is_test => None,
@@ -71,18 +84,18 @@ fn read(page: &Page) {
         }
     }
     let passes = outcomes.iter().filter(|((_, test), outcome)| !test.is_empty() && **outcome == "pass").count();
-    if let Some(last) = events.last().filter(|_| passes > 0 && page.is_first && page.is_last) {
-        page.note(last.index + 1, format!("passing tests left out: {passes}"));
+    if let Some(last) = events.last().filter(|_| passes > named.len() && page.is_first && page.is_last) {
+        page.note(last.index + 1, format!("passing tests left out: {}", passes - named.len()));
     }
 }
 
 fn rank(output: &str, outcome: Option<&str>, is_test: bool) -> Option<Rank> {
     let is_framing = starts_with_any(output, FRAMING);
     match outcome {
-        _ if is_blank(output) || !is_test && matches!(output, "PASS" | "FAIL") => None,
+        _ if !is_test && (is_blank(output) || matches!(output, "PASS" | "FAIL")) => None,
         // A test with no result is what was running when the run died.
         None if is_framing => output.starts_with("=== RUN ").then_some(Rank::Name),
-        Some("pass") if is_test && !output.starts_with("panic: ") => None,
+        Some("pass") if output.trim_start().starts_with(PASS) => None,
         _ if is_framing => None,
         _ if starts_with_any(output.trim_start(), &["--- FAIL", "ok  \t", "FAIL\t"]) => Some(Rank::Name),
         Some("pass" | "skip") => Some(Rank::Detail),

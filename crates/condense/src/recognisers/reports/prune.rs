@@ -4,33 +4,43 @@ use std::ops::Range;
 
 use serde_json::Value;
 
-use crate::formats::trace::{self, Origin};
+use crate::formats::{test_run, trace};
 use crate::page::{Page, Rank};
 
 pub struct Report {
     /// JSON pointers that are all present in a report of this kind.
     pub marks: &'static [&'static str],
-    /// Keys that go at any depth.
+    /// Keys that go, from the report and from the entries of its lists.
     pub needless: &'static [&'static str],
     /// What to call the entries of a list that go, and how to tell one.
     pub passed: (&'static str, fn(&Value) -> bool),
     /// Whether an object's key says again what its other keys do.
     pub repeats: fn(&Value, &str) -> bool,
-    /// Keys that stay even when they are zero or false.
-    pub verdict: &'static [&'static str],
+    /// Options that ask for some of the needless keys, each with those keys.
+    pub asked_by: &'static [(&'static str, &'static [&'static str])],
 }
 
 /// Keys that hold a failure's text, which gets a line of its own so that it can be cut before the name is.
 const FAILURE_KEYS: &[&str] = &["failureMessages", "exception"];
 
+/// These are in a report only because an option asked for them, and stay whole.
+const EXTRAS: &[&str] = &["coverageMap", "profile", "meta", "stats"];
+
 struct Pruner<'a> {
     report: &'a Report,
+    /// The needless keys that the command asks for.
+    asked: Vec<&'a str>,
+    keeps_passes: bool,
     cwd: Option<&'a str>,
     passed: usize,
 }
 
 pub fn say(page: &Page, lines: Range<usize>, report: &Report, mut document: Value) {
-    let mut pruner = Pruner { report, cwd: page.cwd, passed: 0 };
+    let is_given = |option| page.command.programs().any(|program| program.has_option(&[option]));
+    let asked = report.asked_by.iter().filter(|(option, _)| is_given(option)).flat_map(|(_, keys)| *keys);
+    let tests = document["numTotalTests"].as_u64().or(document["summary"]["example_count"].as_u64());
+    let keeps_passes = tests.is_some_and(|count| test_run::keeps_names(page, count as usize));
+    let mut pruner = Pruner { report, asked: asked.copied().collect(), keeps_passes, cwd: page.cwd, passed: 0 };
     pruner.prune(&mut document);
     let mut text = String::new();
     write(&document, &mut text);
@@ -51,15 +61,19 @@ impl Pruner<'_> {
         let repeated: Vec<String> = keys.filter(|key| (report.repeats)(value, key)).cloned().collect();
         match value {
             Value::Object(object) => object.retain(|key, value| {
-                if report.needless.contains(&key.as_str()) || repeated.contains(key) {
-                    return false;
+                if EXTRAS.contains(&key.as_str()) || self.asked.contains(&key.as_str()) {
+                    return true;
                 }
-                self.prune(value);
-                report.verdict.contains(&key.as_str()) || !is_nothing(value)
+                let stays = !report.needless.contains(&key.as_str()) && !repeated.contains(key);
+                if stays {
+                    self.prune(value);
+                }
+                stays
             }),
             Value::Array(items) => {
                 let before = items.len();
-                items.retain(|item| !(report.passed.1)(item));
+                let is_asked = |item: &Value| self.asked.iter().any(|key| item.get(key).is_some());
+                items.retain(|item| self.keeps_passes || is_asked(item) || !(report.passed.1)(item));
                 self.passed += before - items.len();
                 self.thin(items, Value::as_str);
                 items.iter_mut().for_each(|item| self.prune(item));
@@ -75,22 +89,11 @@ impl Pruner<'_> {
 
     /// Takes the frames that do not matter out of a list of lines.
     fn thin<T>(&self, lines: &mut Vec<T>, text: impl Fn(&T) -> Option<&str>) {
-        let origins: Vec<Option<Origin>> =
-            lines.iter().map(|line| trace::origin(text(line)?, self.cwd, true)).collect();
-        let mut chosen = trace::choose(&origins.iter().flatten().copied().collect::<Vec<_>>()).into_iter();
-        let mut origins = origins.iter();
-        lines.retain(|_| origins.next().is_some_and(Option::is_none) || chosen.next() == Some(true));
-    }
-}
-
-fn is_nothing(value: &Value) -> bool {
-    match value {
-        Value::Null => true,
-        Value::Bool(flag) => !flag,
-        Value::Number(number) => number.as_u64() == Some(0),
-        Value::String(text) => text.is_empty(),
-        Value::Array(items) => items.is_empty(),
-        Value::Object(object) => object.is_empty(),
+        let sites: Vec<_> = lines.iter().map(|line| trace::site(text(line)?, self.cwd, true)).collect();
+        let mut stays = trace::choose(&sites.iter().flatten().copied().collect::<Vec<_>>()).into_iter();
+        let are_kept: Vec<bool> = sites.iter().map(|site| site.is_none() || stays.next() == Some(true)).collect();
+        let mut are_kept = are_kept.into_iter();
+        lines.retain(|_| are_kept.next() == Some(true));
     }
 }
 

@@ -8,9 +8,9 @@ use crate::recognisers::Recogniser;
 
 pub const ANY_RUNNER: Recogniser = Recogniser {
     name: "tests",
-    reads: "any other runner that ticks off its tests and then counts them",
-    cues: &[" passed", " passing", "Passed: ", " test failed\n", " tests failed\n"],
-    programs: &[],
+    reads: "AVA, uvu, jasmine, karma and other runners that tick off their tests and then count them",
+    cues: &["\n  ─\n"],
+    programs: &["ava", "uvu", "jasmine", "karma", "web-test-runner", "wtr", "busted", "shellspec", "ceedling"],
     read,
 };
 
@@ -30,7 +30,7 @@ pub const STACK_TRACE: Recogniser = Recogniser {
     read: read_traces,
 };
 
-/// Fewer ticks than this may be a script's steps, each of them news.
+/// Fewer ticks than this may be the steps of a set-up, each of them news.
 const MIN_PASSES: usize = 10;
 const PASSED: &[&str] = &[
     "✓ *",

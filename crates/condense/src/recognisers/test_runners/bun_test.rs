@@ -22,13 +22,15 @@ const DIALECT: Dialect = Dialect {
         (Role::Passed, &["^(pass) *", "^✓ * [#ms]"]),
         (Role::Skipped, &["^(skip) *", "^(todo) *"]),
         (Role::Start, &["^bun test v#*"]),
-        (Role::Title, &["^(fail) {*} [#ms]", "^(fail) {*}", "^✗ {*} [#ms]", BETWEEN_TESTS]),
+        (Role::Title, &["^(fail) {*} [#ms]", "^(fail) {*}", "^✗ {*} [#ms]", r"\# Unhandled error between tests"]),
         (Role::File, &["^{*.test.*}:", "^{*.spec.*}:", "^{*_test.*}:", "^{*_spec.*}:"]),
         (Role::Heading, &["^# tests failed:", "^# tests skipped:", "^# tests todo:"]),
         (Role::Verdict, &["^ # pass", "^ # skip", "^ # todo", "^ # fail", "^ # error*", "^Ran # test* across *"]),
         (Role::Progress, &["^ # expect() calls"]),
     ],
+    signs: &["(pass) *", "(fail) *"],
     extent,
+    prints_above_result: true,
     ..Dialect::PLAIN
 };
 

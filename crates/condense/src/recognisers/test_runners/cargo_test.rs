@@ -14,7 +14,7 @@ pub const CARGO_TEST: Recogniser = Recogniser {
     name: "cargo-test",
     reads: "cargo test",
     cues: &[" ... ok\n", " ... FAILED\n", "\ntest result: ", " stdout ----\n", "\nrunning "],
-    programs: &[],
+    programs: &["cargo test", "cargo t"],
     read,
 };
 
@@ -23,6 +23,9 @@ const NO_TESTS: &str = "test result: ok. 0 passed; 0 failed; 0 ignored; 0 measur
 pub(super) const BACKTRACE_HINT: &str = "note: *run with `RUST_BACKTRACE=*";
 
 fn read(page: &Page) {
+    if !page.knows_tool(&["running # test*", "test result: *", "test *::* ... *", "---- * stdout ----"]) {
+        return;
+    }
     let any_ran = page.open().any(|(_, line)| line.starts_with(VERDICT) && !fits(line, NO_TESTS));
     for (suite, verdict) in page.sections(|line| line.starts_with(VERDICT)) {
         let is_idle = any_ran && verdict.is_some_and(|at| fits(page.line(at), NO_TESTS));
@@ -46,24 +49,42 @@ fn read_suite(page: &Page, range: Range<usize>, has_verdict: bool, is_idle: bool
 fn read_binary(page: &Page, range: Range<usize>, has_verdict: bool, is_idle: bool) {
     let reported = read_failures(page, range.clone());
     let (mut passes, mut ignored) = (Vec::new(), Vec::new());
+    // Where tests are named, a row of dots is something that one of them printed.
+    let is_quiet = !page.open_in(range.clone()).any(|(_, line)| fits(line, "test * ... *"));
+    // On one thread without capture, what a test prints stands between its name and its result.
+    let mut is_printing = false;
     for (index, line) in page.open_in(range.clone()) {
-        if let Some(test) = line.strip_prefix("test ") {
-            if test.ends_with(" ... ok") {
+        if is_printing && !fits(line, BACKTRACE_HINT) {
+            is_printing = !matches!(line, "ok" | "FAILED");
+        } else if let Some(test) = line.strip_prefix("test ") {
+            if test.strip_suffix(" ... ok").is_some_and(|name| !name.contains(" ... ")) {
                 passes.push(index);
             } else if let Some(name) = test.strip_suffix(" ... FAILED") {
                 if reported.contains(name) { page.noise(index) } else { page.keep(index, Rank::Name) }
             } else if test.contains(" ... ignored") {
                 ignored.push(index);
+            } else {
+                is_printing = test.contains(" ... ") && !test.contains(" ... bench:");
             }
-        } else if has_verdict && (is_count(line) || is_dots(line))
+        } else if has_verdict && (is_count(line) || is_quiet && is_dots(line))
             || is_idle && is_header(line)
             || fits(line, BACKTRACE_HINT)
         {
             page.noise(index);
         } else if is_header(line) {
-            page.shorten(index, line.split(" (").next().unwrap_or(line).trim_start(), Rank::Name);
+            page.shorten(index, with_crate_for_binary(line), Rank::Name);
         }
     }
+    // With `--nocapture`, what a test prints stands above its result.
+    let is_printed = |index: usize| {
+        page.is_open(index)
+            && !is_blank(page.line(index))
+            && !fits_any(page.line(index), &["test *", "running # test*"])
+    };
+    let is_named = test_run::keeps_names(page, passes.len());
+    let (owners, passes): (Vec<usize>, Vec<usize>) =
+        passes.into_iter().partition(|index| is_named || index > &range.start && is_printed(index - 1));
+    page.keep_all(owners, Rank::Detail);
     test_run::drop_passes(page, &passes, has_verdict);
     if has_verdict || !page.is_last {
         test_run::drop_skips(page, &ignored);
@@ -81,7 +102,13 @@ fn read_failures<'a>(page: &Page<'a>, range: Range<usize>) -> FxHashSet<&'a str>
     for (index, line) in page.open_in(range.clone()) {
         if let Some(name) = title(line) {
             let end = page.end_of(index + 1, |line| title(line).is_none() && !ends_reports(line)).min(range.end);
-            failures.push(Failure { name, lines: index..end, cause: cause(page, index..end) });
+            let panic = (index..end).find(|at| panic_place(page.line(*at)).is_some()).unwrap_or(end);
+            failures.push(Failure {
+                name,
+                lines: index..end,
+                cause: cause(page, index..end),
+                printed: index + 1..panic,
+            });
         } else if line == "failures:" {
             lists.push(index);
         }
@@ -90,7 +117,10 @@ fn read_failures<'a>(page: &Page<'a>, range: Range<usize>) -> FxHashSet<&'a str>
     for failure in &failures {
         page.keep(failure.lines.start, Rank::Name);
         trace::rust_frames(page, failure.lines.clone());
-        page.noise_all(page.find_in(failure.lines.clone(), |line| is_blank(line) || fits(line, BACKTRACE_HINT)));
+        page.noise_all(page.find_in(failure.lines.clone(), |line| fits(line, BACKTRACE_HINT)));
+        // The harness puts a blank line before a panic and after a report. Any other is the test's.
+        let is_layout = |at: usize| at + 1 == failure.printed.end || at + 2 >= failure.lines.end;
+        page.noise_all(page.find_in(failure.lines.clone(), str::is_empty).into_iter().filter(|at| is_layout(*at)));
     }
     test_run::share_room(page, &failures);
     for failure in &failures {
@@ -122,7 +152,9 @@ fn cause(page: &Page, lines: Range<usize>) -> String {
         return String::new();
     };
     let message = page.lines[index + 1..lines.end].iter().take_while(|line| **line != "stack backtrace:");
-    [place].into_iter().chain(message.copied().filter(|line| !fits(line, BACKTRACE_HINT))).collect()
+    let lines: Vec<&str> =
+        [place].into_iter().chain(message.copied().filter(|line| !fits(line, BACKTRACE_HINT))).collect();
+    lines.join("\n").trim_end_matches('\n').to_owned()
 }
 
 fn panic_place(line: &str) -> Option<&str> {
@@ -139,6 +171,14 @@ fn is_count(line: &str) -> bool {
 
 fn is_header(line: &str) -> bool {
     line.starts_with("   ") && fits_any(line, &["     Running * (*)", "   Doc-tests *"])
+}
+
+/// `Running unittests src/lib.rs (shop)` for `… (target/debug/deps/shop-0a1b2c)`: every crate has a `src/lib.rs`.
+fn with_crate_for_binary(header: &str) -> String {
+    let header = header.trim_start();
+    let Some((target, binary)) = header.rsplit_once(" (") else { return header.to_owned() };
+    let file = binary.rsplit(['/', '\\']).next().unwrap_or(binary);
+    format!("{target} ({})", file.rsplit_once('-').map_or(file.trim_end_matches(')'), |(name, _hash)| name))
 }
 
 /// The progress of `cargo test -q`.

@@ -22,13 +22,13 @@ pub const GOOGLETEST: Recogniser = Recogniser {
     read: |page| GTEST.read(page),
 };
 
-const PASSED: &str = "#/# Test *##: {*} .* Passed *sec";
+const PASSED: &str = r"#/# Test *\##: {*} .* Passed *sec";
 
 const DIALECT: Dialect = Dialect {
     lines: &[
         (Role::Passed, &[PASSED]),
-        (Role::Skipped, &["#/# Test *##: {*} .*Skipped *sec", "#/# Test *##: {*} .*Not Run (Disabled) *sec"]),
-        (Role::Title, &["#/# Test *##: {*} ..*sec"]),
+        (Role::Skipped, &[r"#/# Test *\##: {*} .*Skipped *sec", r"#/# Test *\##: {*} .*Not Run (Disabled) *sec"]),
+        (Role::Title, &[r"#/# Test *\##: {*} ..*sec"]),
         (Role::Started, &["Start *#: {*}"]),
         (Role::Start, &["^Test project *"]),
         (Role::Verdict, &["^#% tests passed*"]),

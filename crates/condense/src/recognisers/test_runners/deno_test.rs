@@ -7,7 +7,7 @@ pub const DENO_TEST: Recogniser = Recogniser {
     name: "deno-test",
     reads: "deno test",
     cues: &[" ... ok (", " ... FAILED (", "\nok | ", "\nFAILED | "],
-    programs: &[],
+    programs: &["deno test"],
     read: |page| DIALECT.read(page),
 };
 
@@ -22,5 +22,6 @@ const DIALECT: Dialect = Dialect {
         (Role::Heading, &["^running # test* from *", "^ ERRORS", "^ FAILURES"]),
         (Role::Chatter, &["^-----* *output end -----"]),
     ],
+    signs: &["running # test* from *"],
     ..Dialect::PLAIN
 };

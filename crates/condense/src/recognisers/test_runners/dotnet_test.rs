@@ -24,7 +24,8 @@ const DIALECT: Dialect = Dialect {
     lines: &[
         (Role::Passed, &["^  Passed * [*s]"]),
         (Role::Skipped, &["^  Skipped *"]),
-        (Role::Notice, &["^  Failed to *"]),
+        // One project runs once for each framework, and only this line says which.
+        (Role::Notice, &["^Test run for *", "^  Failed to *"]),
         // A test that never began has no duration.
         (Role::Title, &["^  Failed {*} [*s]", "^  Failed {*}"]),
         (Role::Failed, &["^[xUnit.net *] {*} [FAIL]"]),
@@ -42,7 +43,6 @@ const DIALECT: Dialect = Dialect {
         (
             Role::Progress,
             &[
-                "^Test run for *",
                 "^  * -> *.dll",
                 "^[xUnit.net *]   Discover*: *",
                 "^[xUnit.net *]   Starting: *",

@@ -5,6 +5,8 @@ use std::ops::Range;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::formats::test_run::crowd::{self, Member};
+use crate::formats::test_run::go::{named_passes, top_test};
+use crate::formats::test_run::printers::{self, ASKED_BYTES};
 use crate::formats::{paths, trace};
 use crate::page::{Fate, Page, Rank};
 use crate::recognisers::Recogniser;
@@ -18,11 +20,6 @@ pub const GO_TEST: Recogniser = Recogniser {
     read,
 };
 
-/// A run of tests picked with `-run` names this many passes and keeps their logs: the agent is looking at them.
-const FEW_TESTS: usize = 10;
-/// Passing tests that log no more than this between them are not in the habit, and may be being debugged.
-const QUIET_BYTES: usize = 200;
-
 #[derive(Clone, Copy, PartialEq)]
 enum State {
     Running,
@@ -32,12 +29,41 @@ enum State {
     Failed,
 }
 
+/// A line that announces a test's state.
+struct Event<'a> {
+    index: usize,
+    state: State,
+    name: &'a str,
+    /// The lines below it, up to the next event.
+    log: Range<usize>,
+    /// The test's last state. With `-count`, one failure outweighs later passes.
+    outcome: State,
+    is_last: bool,
+    is_package_ok: bool,
+}
+
 fn read(page: &Page) {
     share_room(page);
-    let mut hidden = Vec::new();
-    for (package, verdict) in page.sections(|line| starts_with_any(line, &["ok  \t", "FAIL\t"])) {
-        hidden.extend(read_package(page, package, verdict.is_some_and(|at| page.line(at).starts_with("ok"))));
+    let is_ok = |verdict: Option<usize>| verdict.is_some_and(|at| page.line(at).starts_with("ok"));
+    let sections = page.sections(|line| starts_with_any(line, &["ok  \t", "FAIL\t"]));
+    let packages: Vec<(Range<usize>, bool)> = sections.map(|(lines, verdict)| (lines, is_ok(verdict))).collect();
+    let events: Vec<Event> = packages.iter().flat_map(|(lines, is_ok)| events(page, lines.clone(), *is_ok)).collect();
+    for (lines, is_ok) in packages {
+        trace::go_frames(page, lines.clone());
+        page.noise_all(
+            page.find_in(lines, |line| is_ok && matches!(line, "PASS" | "testing: warning: no tests to run")),
+        );
     }
+
+    // Only `-v` shows what a passing test logs, so someone asked for it.
+    let passed = events.iter().filter(|event| event.outcome == State::Passed);
+    let logged = passed.flat_map(|event| entries(page, event.log.clone()).map(|entry| (top_test(event.name), entry)));
+    printers::thin(page, &printers::by_owner(logged), ASKED_BYTES);
+
+    let passes = || events.iter().filter(|event| event.state == State::Passed);
+    let named = named_passes(page, passes().map(|event| (event.index, event.name)));
+    events.iter().for_each(|event| read_event(page, event, named.contains(&event.index)));
+    let hidden: Vec<usize> = passes().map(|event| event.index).filter(|at| page.fate(*at) == Fate::Noise).collect();
     // Go's verdicts hold no count, so this is the only sign of how many tests ran.
     if let Some(last) = hidden.last().filter(|_| page.is_first && page.is_last) {
         page.note(*last, format!("{} left out", counted(hidden.len(), "PASS line")));
@@ -81,70 +107,68 @@ fn event(line: &str) -> Option<(State, &str)> {
     }
 }
 
-/// Returns the PASS lines that it leaves out.
-fn read_package(page: &Page, range: Range<usize>, is_ok: bool) -> Vec<usize> {
-    let events: Vec<_> = page.open_in(range.clone()).filter_map(|(index, line)| Some((index, event(line)?))).collect();
-    // Each test's last state and the line that announced it. With `-count`, one failure outweighs later passes.
+fn events<'a>(page: &Page<'a>, package: Range<usize>, is_package_ok: bool) -> Vec<Event<'a>> {
+    let found: Vec<_> = page.open_in(package.clone()).filter_map(|(index, line)| Some((index, event(line)?))).collect();
     let mut outcomes: FxHashMap<&str, (State, usize)> = FxHashMap::default();
-    for (index, (state, name)) in &events {
+    for (index, (state, name)) in &found {
         let outcome = outcomes.entry(name).or_insert((*state, *index));
         if outcome.0 != State::Failed {
             *outcome = (*state, *index);
         }
     }
-    let passes: Vec<usize> =
-        events.iter().filter(|(_, (state, _))| *state == State::Passed).map(|(index, _)| *index).collect();
-    let top_passes = passes.iter().filter(|index| indent(page.line(**index)) == 0).count();
-    let is_picked = page.command.named(&["go"]).any(|go| go.has_option(&["-run", "--run"]));
-    let is_watched = is_picked && top_passes <= FEW_TESTS;
-
-    let ends = events.iter().skip(1).map(|(index, _)| *index).chain([range.end]);
-    let of_passes = events.iter().zip(ends.clone()).filter(|((_, (_, name)), _)| outcomes[name].0 == State::Passed);
-    let logged = of_passes.flat_map(|((index, _), end)| &page.lines[index + 1..end]).filter(|line| indent(line) >= 4);
-    let keeps_logs = is_watched || logged.map(|line| line.len()).sum::<usize>() <= QUIET_BYTES;
-    for (&(index, (state, name)), end) in events.iter().zip(ends) {
-        let (outcome, last_event) = outcomes[name];
-        let has_log = read_log(page, index + 1..end, outcome, keeps_logs);
-        let result_follows = event(page.line(end)).is_some_and(|(next, of)| of == name && next != State::Running);
-        match state {
-            State::Failed => page.keep(index, Rank::Name),
-            State::Skipped => page.keep(index, Rank::Detail),
-            State::Passed if is_watched && indent(page.line(index)) == 0 => page.keep(index, Rank::Detail),
-            // A test with no result is what was running when the run died.
-            State::Running if last_event == index && !is_ok => page.keep(index, Rank::Name),
-            State::Running if has_log && !(result_follows && outcome != State::Passed) => {
-                page.keep(index, Rank::Detail)
-            }
-            _ => page.noise(index),
-        }
-    }
-    trace::go_frames(page, range.clone());
-    page.noise_all(page.find_in(range, |line| is_ok && matches!(line, "PASS" | "testing: warning: no tests to run")));
-    passes.into_iter().filter(|index| page.fate(*index) == Fate::Noise).collect()
+    let ends = found.iter().skip(1).map(|(index, _)| *index).chain([package.end]);
+    let event = |(&(index, (state, name)), end): (&(usize, (State, &'a str)), usize)| {
+        let (outcome, last) = outcomes[name];
+        Event { index, state, name, log: index + 1..end, outcome, is_last: last == index, is_package_ok }
+    };
+    found.iter().zip(ends).map(event).collect()
 }
 
-/// Marks what a test logged, and returns whether any of `range` stays. What it printed directly is not understood.
-fn read_log(page: &Page, range: Range<usize>, outcome: State, keeps_logs: bool) -> bool {
+/// Each call of `t.Log` in `range`: a line that starts with its place, and those indented below it.
+fn entries(page: &Page, range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    page.open_in(range.clone())
+        .filter(|(_, line)| starts_entry(line) && indent(line) < 8)
+        .map(move |(start, first)| start..page.end_of(start + 1, |line| indent(line) > indent(first)).min(range.end))
+}
+
+fn starts_entry(line: &str) -> bool {
+    indent(line) >= 4 && line.trim_start().split(' ').next().is_some_and(|place| fits(place, "*.go:#:"))
+}
+
+fn read_event(page: &Page, event: &Event, is_named: bool) {
+    let has_log = read_log(page, event);
+    match event.state {
+        State::Failed => page.keep(event.index, Rank::Name),
+        // A test with no result is what was running when the run died.
+        State::Running if event.is_last && !event.is_package_ok => page.keep(event.index, Rank::Name),
+        State::Skipped => page.keep(event.index, Rank::Detail),
+        _ if has_log || is_named => page.keep(event.index, Rank::Detail),
+        _ => page.noise(event.index),
+    }
+}
+
+/// Marks what a test logged, and returns whether any line below the event stays. What it printed directly stays open.
+fn read_log(page: &Page, event: &Event) -> bool {
     let mut entry_indent = None;
-    let mut stays = range.clone().any(|index| matches!(page.fate(index), Fate::Kept(_) | Fate::Merged));
-    for (index, line) in page.open_in(range) {
-        let starts_entry =
-            indent(line) >= 4 && line.trim_start().split(' ').next().is_some_and(|place| fits(place, "*.go:#:"));
-        if starts_entry {
+    for (index, line) in page.open_in(event.log.clone()) {
+        if starts_entry(line) {
             entry_indent = Some(indent(line));
-        } else if entry_indent.is_none_or(|entry| indent(line) <= entry) {
-            stays |= !is_blank(line) && !matches!(line, "PASS" | "FAIL");
-            entry_indent = entry_indent.filter(|_| is_blank(line));
-            continue;
-        }
-        if is_blank(line) || outcome == State::Passed && !keeps_logs {
-            page.noise(index);
-        } else {
-            stays = true;
-            page.keep(index, if starts_entry && outcome == State::Failed { Rank::Cause } else { Rank::Detail });
+            page.keep(index, if event.outcome == State::Failed { Rank::Cause } else { Rank::Detail });
+        } else if entry_indent.is_some_and(|entry| indent(line) > entry) {
+            page.keep(index, Rank::Detail);
+        } else if !is_blank(line) {
+            entry_indent = None;
         }
     }
-    stays
+    let is_framing = |line: &str| is_blank(line) || fits_any(line, &["PASS", "FAIL", "coverage: *", "exit status #"]);
+    event.log.clone().any(|index| page.fate(index) != Fate::Noise && !is_framing(page.line(index)))
+}
+
+/// Whether any line of a package stays. Only the verdict below them says whose they are.
+fn closes_output(page: &Page, verdict: usize) -> bool {
+    let mut own = (0..verdict).rev().take_while(|at| !starts_with_any(page.line(*at), &["ok  \t", "FAIL\t", "?   \t"]));
+    let is_tests = |at: usize| matches!(page.fate(at), Fate::Kept(_)) && event(page.line(at)).is_some();
+    own.any(is_tests)
 }
 
 /// Says the packages with one verdict on one line: `ok example.com/app/{auth,cache} (cached)`.
@@ -152,7 +176,7 @@ fn read_verdicts(page: &Page) {
     let mut groups: Vec<(&str, usize, Vec<&str>)> = Vec::new();
     let mut untested = Vec::new();
     for (index, line) in page.open() {
-        if line.starts_with("FAIL\t") {
+        if line.starts_with("FAIL\t") || line.starts_with("ok  \t") && closes_output(page, index) {
             page.keep(index, Rank::Name);
         } else if fits(line, "?   \t*\t[no test files]") {
             untested.push(index);

@@ -7,13 +7,14 @@ pub const JEST: Recogniser = Recogniser {
     name: "jest",
     reads: "jest",
     cues: &["\nTest Suites: ", "\nPASS ", "\nFAIL ", "\n PASS  ", "\n FAIL  ", "\n  ● "],
-    programs: &[],
+    programs: &["jest"],
     read: |page| DIALECT.read(page),
 };
 
 const DIALECT: Dialect = Dialect {
     lines: &[
-        (Role::Passed, &["~✓ *", "~√ *", "PASS {*.js*}", "PASS {*.ts*}", "PASS {*.mjs*}", "PASS {*.cjs*}"]),
+        (Role::Passed, &["~✓ *", "~√ *"]),
+        (Role::AllPassed, &["PASS {*.js*}", "PASS {*.ts*}", "PASS {*.mjs*}", "PASS {*.cjs*}"]),
         (Role::File, &["FAIL {*.*s*} (# s*)", "FAIL {*.js*}", "FAIL {*.ts*}", "FAIL {*.mjs}", "FAIL {*.cjs}"]),
         (Role::Skipped, &["○ skipped *", "✎ todo *"]),
         (Role::Failed, &["~✕ {*} (# ms)", "~✕ {*} (# s)", "~✕ {*}"]),
@@ -24,6 +25,7 @@ const DIALECT: Dialect = Dialect {
         (Role::Progress, &["^Snapshots:   0 total", "^Ran all test suites*"]),
         (Role::Notice, &["^Snapshots: * total", "^Time: * s*"]),
     ],
+    signs: &["*PASS *.test.*", "*PASS *.spec.*", "*FAIL *.test.*", "*FAIL *.spec.*", "*PASS *__tests__/*", "  ● * › *"],
     extent: indented,
     nests: true,
     ..Dialect::PLAIN

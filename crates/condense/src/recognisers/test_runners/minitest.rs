@@ -15,16 +15,16 @@ pub const MINITEST: Recogniser = Recogniser {
     read,
 };
 
-const TITLE: &[&str] = &["^{*#test*}:"];
+const TITLE: &[&str] = &[r"^{*\#test*}:"];
 const VERDICT: &[&str] = &["^# runs, # assertions, *", "^# tests, # assertions, *"];
 /// Rails ends a report with the command that runs the test again.
 const RERUN: &[&str] = &["^bin/rails test {*:#}", "^rails test {*:#}"];
 
 const DIALECT: Dialect = Dialect {
     lines: &[
-        (Role::Passed, &["^*#test* = # s = ."]),
-        (Role::Skipped, &["^*#test* = # s = S"]),
-        (Role::Failed, &["^{*#test*} = # s = F", "^{*#test*} = # s = E"]),
+        (Role::Passed, &[r"^*\#test* = # s = ."]),
+        (Role::Skipped, &[r"^*\#test* = # s = S"]),
+        (Role::Failed, &[r"^{*\#test*} = # s = F", r"^{*\#test*} = # s = E"]),
         (Role::Title, TITLE),
         (Role::Verdict, VERDICT),
         (Role::Notice, &["#) Skipped:", "^Skipped:"]),
@@ -32,7 +32,7 @@ const DIALECT: Dialect = Dialect {
         (
             Role::Progress,
             &[
-                "^# Running:",
+                r"^\# Running:",
                 "^Finished in #s, *",
                 "^Running # tests in *",
                 "^Tasks: TOP => *",

@@ -11,7 +11,7 @@ pub const MOCHA: Recogniser = Recogniser {
     name: "mocha",
     reads: "mocha",
     cues: &[" passing (", "\n    ✔ ", " at Context.<anonymous> ("],
-    programs: &[],
+    programs: &["mocha", "_mocha"],
     read: |page| SPEC.read(page),
 };
 
@@ -33,7 +33,9 @@ const SPEC: Dialect = Dialect {
         (Role::Title, &["^  #) {*}"]),
         (Role::Failed, &["~#) {*}"]),
     ],
+    signs: &["* at Context.<anonymous> (*"],
     extent,
+    prints_above_result: true,
     reports_follow_verdict: true,
     nests: true,
     ..Dialect::PLAIN

@@ -4,8 +4,11 @@ mod any_runner;
 mod bun_test;
 mod cargo_test;
 mod ctest;
+mod dart_test;
 mod deno_test;
 mod dotnet_test;
+mod exunit;
+mod ginkgo;
 mod go_test;
 mod gradle;
 mod jest;
@@ -32,6 +35,7 @@ pub const ALL: &[Recogniser] = &[
     cargo_test::CARGO_TEST,
     pytest::PYTEST,
     unittest::UNITTEST,
+    ginkgo::GINKGO,
     go_test::GO_TEST,
     vitest::VITEST,
     phpunit::PEST,
@@ -42,6 +46,8 @@ pub const ALL: &[Recogniser] = &[
     jest::JEST,
     mocha::MOCHA,
     mocha::CYPRESS,
+    exunit::EXUNIT,
+    dart_test::DART_TEST,
     minitest::MINITEST,
     rspec::RSPEC,
     phpunit::PHPUNIT,

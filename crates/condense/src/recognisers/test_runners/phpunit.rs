@@ -18,8 +18,8 @@ pub const PHPUNIT: Recogniser = Recogniser {
 pub const PEST: Recogniser = Recogniser {
     name: "pest",
     reads: "pest, artisan test",
-    cues: &["\n  Tests:  ", "\n   PASS  ", "\n   FAILED  "],
-    programs: &[],
+    cues: &[" assertions)\n", "\n   PASS  Tests\\", "\n   FAILED  Tests\\"],
+    programs: &["pest", "artisan test"],
     read: |page| COLLISION.read(page),
 };
 
@@ -47,7 +47,8 @@ const CLASSIC: Dialect = Dialect {
 
 const COLLISION: Dialect = Dialect {
     lines: &[
-        (Role::Passed, &["^  ✓ *", "^   PASS  *"]),
+        (Role::Passed, &["^  ✓ *"]),
+        (Role::AllPassed, &["^   PASS  *"]),
         (Role::File, &["^   FAIL  {*}"]),
         (Role::Failed, &["^  ⨯ {*} #s", "^  ⨯ {*}"]),
         (Role::Title, &["^   FAILED  {*}"]),

@@ -19,11 +19,11 @@ const DIALECT: Dialect = Dialect {
         (Role::Skipped, &["^  - *:#:# › *"]),
         (Role::Start, &["^Running # test* using # worker*"]),
         (Role::Title, &["^  #) {*:#:# › *} ─*", "^  #) {*:#:# › *}"]),
-        (Role::Retry, &["^    Retry ## ─*"]),
+        (Role::Retry, &[r"^    Retry \## ─*"]),
         (
             Role::Failed,
             &[
-                "^  ✘ *# {*:#:# › *} (retry ##) (*)",
+                r"^  ✘ *# {*:#:# › *} (retry \##) (*)",
                 "^  ✘ *# {*:#:# › *} (*)",
                 "^    {*:#:# › *} ─*",
                 "^    {*:#:# › *}",
@@ -33,9 +33,9 @@ const DIALECT: Dialect = Dialect {
             Role::Verdict,
             &["^  # passed (*)", "^  # failed", "^  # flaky", "^  # skipped", "^  # interrupted", "^  # did not run"],
         ),
-        (Role::Chatter, &["attachment ##: * ─*", "^To open last HTML report run:", "* playwright show-report"]),
+        (Role::Chatter, &[r"attachment \##: * ─*", "^To open last HTML report run:", "* playwright show-report"]),
     ],
-    asides: &["─*─", "attachment ##: * ─*", "Usage:", "* playwright show-trace *"],
+    asides: &["─*─", r"attachment \##: * ─*", "Usage:", "* playwright show-trace *"],
     incidental: &[
         "Error Context: *",
         "*test-results/*.png",

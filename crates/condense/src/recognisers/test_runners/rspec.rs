@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::formats::test_run::dialect::{Dialect, Role, indented};
+use crate::formats::test_run::keeps_names;
 use crate::page::{Page, Rank};
 use crate::recognisers::Recogniser;
 use crate::text::scan::{consists_of, fits, indent, is_blank, starts_with_any};
@@ -20,7 +21,7 @@ const MIN_OUTLINED: usize = 5;
 
 const DIALECT: Dialect = Dialect {
     lines: &[
-        (Role::Failed, &["^  {*} (FAILED - #)", "^rspec * # {*}"]),
+        (Role::Failed, &["^  {*} (FAILED - #)", r"^rspec * \# {*}"]),
         (Role::Title, &["^  #) {*}"]),
         (Role::Verdict, &["^# example*, # failure*"]),
         (Role::Notice, &["^Failures:", "^Randomized with seed #"]),
@@ -56,7 +57,7 @@ fn read_outline(page: &Page, range: Range<usize>, examples: usize) {
     let parents = outline.windows(2).filter(|pair| indent(pair[1].1) > indent(pair[0].1)).count();
     let is_dots = |line: &&str| !line.is_empty() && consists_of(line, ".F*");
     let has_dots = page.lines[range.start..end].iter().any(is_dots);
-    if outline.len() - parents == examples && examples >= MIN_OUTLINED && !has_dots {
+    if outline.len() - parents == examples && examples >= MIN_OUTLINED && !has_dots && !keeps_names(page, examples) {
         let plain = outline.iter().filter(|(_, line)| !fits(line, "* (FAILED - #)"));
         page.noise_all(plain.map(|(index, _)| *index));
     }

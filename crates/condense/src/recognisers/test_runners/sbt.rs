@@ -7,14 +7,14 @@ pub const SBT_TEST: Recogniser = Recogniser {
     name: "sbt-test",
     reads: "sbt test",
     cues: &["\n[info] Tests: succeeded ", "\n[info] - "],
-    programs: &[],
+    programs: &["sbt"],
     read: |page| DIALECT.read(page),
 };
 
 const DIALECT: Dialect = Dialect {
     lines: &[
-        (Role::Title, &["[info] - {*} *FAILED *"]),
-        (Role::Skipped, &["[info] - * !!! IGNORED !!!", "[info] - * !!! CANCELED !!!", "[info] - * (pending)"]),
+        (Role::Title, &[r"[info] - {*} \*\*\* FAILED \*\*\**"]),
+        (Role::Skipped, &["[info] - * !!! IGNORED !!!*", "[info] - * !!! CANCELED !!!*", "[info] - * (pending)*"]),
         (Role::Passed, &["[info] - *"]),
         (Role::Verdict, &["[info] Tests: succeeded *", "[info] Passed: Total *", "[error] Failed: Total *"]),
         (Role::Heading, &["[info] *Spec:", "[info] *Suite:", "[info] *Test:"]),
@@ -39,6 +39,7 @@ const DIALECT: Dialect = Dialect {
             ],
         ),
     ],
+    signs: &["[info] welcome to sbt *", "[info] *Spec:", "[info] *Suite:", "[info] *Test:"],
     asides: &["[info]   ..."],
     extent: |page, title, _| below_while(page, title, |line| line.starts_with("[info]   ")),
     ..Dialect::PLAIN

@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::formats::test_run::dialect::{Dialect, Extent, Role, below, below_while};
 use crate::page::Page;
 use crate::recognisers::Recogniser;
-use crate::text::scan::starts_with_any;
+use crate::text::scan::{is_blank, starts_with_any};
 
 pub const VITEST: Recogniser = Recogniser {
     name: "vitest",
@@ -18,6 +18,7 @@ pub const VITEST: Recogniser = Recogniser {
 const DIALECT: Dialect = Dialect {
     lines: &[
         (Role::Notice, &["✓ * (retry x#)*"]),
+        (Role::AllPassed, &["^ ✓ * (# test*)*"]),
         (Role::Passed, &["^ ✓ *", "~✓ *"]),
         (Role::Skipped, &["↓ *"]),
         (Role::Start, &["^ RUN  v#*"]),
@@ -31,6 +32,7 @@ const DIALECT: Dialect = Dialect {
         (Role::Title, &["^ FAIL  {*}", "^⎯* {*} ⎯*"]),
         (Role::Verdict, &["^ Test Files  *", "^      Tests  *", "^     Errors  *", "{Duration  *} (transform *)"]),
     ],
+    signs: &["⎯*[#/#]⎯*", " FAIL  *"],
     asides: &[
         "- The error was thrown, while Vitest was running this test.",
         "- If the error occurred after the test had been completed, *",
@@ -42,7 +44,8 @@ const DIALECT: Dialect = Dialect {
 /// A diff's lines can look like anything, so a report ends only at a rule, the next title or the verdict.
 fn extent(page: &Page, title: usize, room: Range<usize>) -> Extent {
     match page.line(title).starts_with("std") {
-        true => below(page, title, room),
+        // What a test printed runs at least to the next blank line, whatever it looks like.
+        true => below(page, title, room.start..room.end.max(page.end_of(title + 1, |line| !is_blank(line)))),
         false => below_while(page, title, |line| !starts_with_any(line, &["⎯", " FAIL  ", " Test Files  "])),
     }
 }

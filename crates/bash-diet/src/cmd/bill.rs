@@ -1,0 +1,223 @@
+//! `bill`: where the money went in past sessions, and which changes would have saved some of it.
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use serde_json::json;
+
+use crate::ledger::Rates;
+use crate::report::bill::items::{Items, Part};
+use crate::report::bill::parts::{LargeItem, Parts};
+use crate::report::bill::replay::Replayer;
+use crate::report::bill::what_if::{self, Advice, AlreadyOn, Evidence, Offers, WhatIf};
+use crate::report::bill::{Bill, ModelSpend};
+use crate::report::chart;
+use crate::report::figures::{count, dollars, percent, short};
+use crate::report::prices::Prices;
+use crate::report::replay::Replay;
+use crate::report::sources::{self, Scope};
+use crate::report::terminal::{self, Layout};
+use crate::report::trim::habits::Habits;
+use crate::store::Settings;
+use crate::sys::home;
+use crate::sys::runtime::silence_panics;
+
+/// The parts that `--json` always has, used or not.
+const USUAL_PARTS: [Part; 10] = [
+    Part::Prefix,
+    Part::Attachments,
+    Part::Thinking,
+    Part::Prose,
+    Part::ToolInputs,
+    Part::UserText,
+    Part::Earlier,
+    Part::Unexplained,
+    Part::RewrittenAfterIdle,
+    Part::RewrittenOtherwise,
+];
+
+/// Beside the shell, this many tools get a row of their own.
+const TOOL_ROWS: usize = 3;
+const ITEM_ROWS: usize = 3;
+const BAR_WIDTH: usize = 20;
+
+/// Output that the transcripts leave out is mentioned from this share of the bill.
+const NOTABLE: f64 = 0.01;
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  bash-diet bill             this project, in the last 30 days
+  bash-diet bill 7 all       every project, in the last week")]
+pub struct Args {
+    /// How many days to look back [default: 30]; `all` takes every project
+    #[arg(value_name = "DAYS|all", num_args = 0..=2)]
+    words: Vec<String>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: &Args) -> anyhow::Result<()> {
+    let (mut scope, everywhere) = Scope::parse(&args.words, "all")?;
+    scope.project.take_if(|_| everywhere);
+    // A replay with settings that cannot be read would mislead.
+    let settings = Settings::load()?;
+    let shortening = settings.enabled && home::binary().exists();
+    let on = AlreadyOn { shortening, tools: settings.trim_tools, skills: settings.trim_skills };
+    let prices = Prices::load()?;
+    silence_panics();
+    let (mut items, mut offers, mut habits) = (Items::default(), Offers::default(), Habits::default());
+    let mut shell = Replay::default();
+    let scan = scope.scan(|transcript, place, event| {
+        items.visit(place, event);
+        offers.visit(place, event);
+        habits.visit(transcript, place, event);
+        shell.visit(transcript, place, event);
+    });
+
+    let rates = Rates { own_chars_per_token: scan.requests.chars_per_token(), ..Rates::default() };
+    let (bill, chars_per_token) = (Bill::new(&scan.requests, &prices), rates.chars_per_token());
+    let (parts, choice) = (Parts::new(&bill, &items, chars_per_token), habits.choose(Timestamp::MIN));
+    let replayer = Replayer { bill: &bill, prefixes: &parts.prefixes };
+    let evidence =
+        Evidence { items: &items, shell: &shell, offers: &offers, choice: choice.as_ref(), chars_per_token, on };
+    let (advice, models) = (what_if::advise(&replayer, &evidence), bill.by_model());
+    // Unknown, not zero, if there were requests and none has a price.
+    let total = models.iter().filter_map(|it| it.usd).reduce(|sum, usd| sum + usd).or(models.is_empty().then_some(0.0));
+
+    if args.json {
+        let what_if: BTreeMap<_, _> = advice.changes.iter().map(|change| (change.key, change)).collect();
+        let recommended: Vec<_> = advice.changes.iter().filter(|it| it.recommended).map(|it| it.key).collect();
+        let unpriced: Vec<_> = models.iter().filter(|it| it.usd.is_none()).map(|it| &it.model).collect();
+        return terminal::print_json(&json!({
+            "days": scope.days, "project": scope.project, "folder": sources::folder(),
+            "sessions": habits.session_count(Timestamp::MIN), "requests": scan.requests.all.len(),
+            "total_usd": total, "replayed_usd": total.map(|_| replayer.as_recorded()),
+            "unrecorded_output_usd": parts.unrecorded_output_usd,
+            "parts": by_key(&parts, &items), "largest_items": parts.largest, "what_if": what_if,
+            "recommended": { "changes": recommended, "saved_usd": advice.together_usd },
+            "models": models, "unpriced_models": unpriced, "chars_per_token": chars_per_token,
+            "prices_date": prices.date, "transcripts": scan.counts,
+        }));
+    }
+
+    let mut layout = Layout::new();
+    match total.filter(|usd| *usd > 0.0) {
+        Some(total) => {
+            layout.heading(&format!("Where {} went: {}", dollars(total), scope.describe()));
+            show_parts(&mut layout, &parts, &items, total);
+            show_largest(&mut layout, &parts.largest);
+            show_advice(&mut layout, &advice, total);
+            show_method(&mut layout, &prices, parts.unrecorded_output_usd, total);
+        }
+        None => layout.paragraph(&format!(
+            "No request with a price was found in {} for {}. `bash-diet bill {} all` looks further.",
+            terminal::path(&sources::folder()),
+            scope.describe(),
+            scope.days.saturating_mul(if everywhere { 10 } else { 1 }),
+        )),
+    }
+    show_unpriced(&mut layout, &models);
+    sources::note_counts(&mut layout, &scan.counts);
+    layout.print()
+}
+
+/// A part's key in JSON, and its label.
+fn names(part: Part, items: &Items) -> (String, String) {
+    let (key, label) = match part {
+        Part::Prefix => ("prefix", "System prompt and tools"),
+        Part::Attachments => ("attachments", "Listings and other attachments"),
+        Part::Results(_) => match items.tool(part).unwrap_or_default() {
+            "Bash" => ("shell_results", "Shell results"),
+            tool => return (format!("{}_results", tool.to_lowercase()), format!("{tool} results")),
+        },
+        Part::Thinking => ("thinking", "The model's thinking"),
+        Part::Prose => ("prose", "The model's prose"),
+        Part::ToolInputs => ("tool_inputs", "The model's edits and commands"),
+        Part::UserText => ("user_text", "Your messages"),
+        Part::Earlier => ("earlier_conversation", "Summaries and earlier conversation"),
+        Part::Unexplained => ("unexplained", "Not shown in the transcripts"),
+        Part::RewrittenAfterIdle => ("cache_rewritten_idle", "Cache written again after a pause"),
+        Part::RewrittenOtherwise => ("cache_rewritten_other", "Cache written again otherwise"),
+    };
+    (key.to_owned(), label.to_owned())
+}
+
+fn by_key(parts: &Parts, items: &Items) -> BTreeMap<String, f64> {
+    let usual = USUAL_PARTS.map(|part| names(part, items).0).into_iter();
+    let mut all: BTreeMap<String, f64> =
+        usual.chain(["shell_results", "read_results"].map(String::from)).map(|key| (key, 0.0)).collect();
+    for (part, usd) in &parts.usd.0 {
+        *all.entry(names(*part, items).0).or_default() += usd;
+    }
+    all
+}
+
+fn show_parts(layout: &mut Layout, parts: &Parts, items: &Items, total: f64) {
+    let mut ranked: Vec<(Part, f64)> = parts.usd.0.clone().into_iter().collect();
+    ranked.sort_by(|one, other| other.1.total_cmp(&one.1));
+    let is_tool = |part: Part| items.tool(part).is_some_and(|tool| tool != "Bash");
+    let minor: Vec<(Part, f64)> = ranked.iter().copied().filter(|(part, _)| is_tool(*part)).skip(TOOL_ROWS).collect();
+    let major = ranked.iter().filter(|row| !minor.contains(row)).map(|(part, usd)| (names(*part, items).1, *usd));
+    let others = minor.iter().map(|(_, usd)| *usd).reduce(|sum, usd| sum + usd);
+    let others = others.map(|usd| (format!("Results of {}", count(minor.len() as u64, "other tool")), usd));
+    let largest = ranked.first().map_or(total, |(_, usd)| *usd);
+    let cells = |(label, usd): (String, f64)| {
+        vec![label, dollars(usd), percent(usd, total), chart::bar(usd / largest, BAR_WIDTH)]
+    };
+    layout.table("lrrb", &[], major.chain(others).map(cells));
+}
+
+fn show_largest(layout: &mut Layout, largest: &[LargeItem]) {
+    if largest.is_empty() {
+        return;
+    }
+    let cells = |LargeItem { name, tokens, requests, usd }: &LargeItem| {
+        vec![name.clone(), dollars(*usd), format!("{} tokens in {}", short(*tokens), count(*requests, "request"))]
+    };
+    layout.heading("The most expensive single items");
+    layout.table("lrr", &[], largest.iter().take(ITEM_ROWS).map(cells));
+}
+
+fn show_advice(layout: &mut Layout, advice: &Advice, total: f64) {
+    let row = |WhatIf { title, saved_usd, how, price, is_on, recommended, .. }: &WhatIf| {
+        let title = format!("{} {title}", if *recommended { '*' } else { ' ' });
+        let how = match (is_on, *saved_usd > 0.0) {
+            (true, _) => "already on",
+            (false, true) => how,
+            (false, false) => "would not have paid",
+        };
+        (vec![title, dollars(*saved_usd), percent(*saved_usd, total), how.to_owned()], Some(price.clone()))
+    };
+    let usd = advice.together_usd;
+    let together = vec!["* Recommended, together".to_owned(), dollars(usd), percent(usd, total)];
+    layout.heading("What would have paid, net, and its price");
+    let rows = advice.changes.iter().map(row).chain((usd > 0.0).then_some((together, None)));
+    layout.table_with_remarks("lrrb", &[], rows);
+}
+
+fn show_method(layout: &mut Layout, prices: &Prices, unrecorded: f64, total: f64) {
+    layout.gap();
+    layout.note(&format!(
+        "This is a replay at {}, not an invoice. It cannot know how the model would have worked after a change, what \
+         your plan charges, or about requests that no transcript records. Lines in quotes go in Claude Code's \
+         settings.json, which bash-diet does not change.",
+        prices.describe(),
+    ));
+    if unrecorded > total * NOTABLE {
+        let usd = dollars(unrecorded);
+        layout.note(&format!("About {usd} is missing above: some responses record too little output."));
+    }
+}
+
+fn show_unpriced(layout: &mut Layout, models: &[ModelSpend]) {
+    for ModelSpend { model, requests, tokens, .. } in models.iter().filter(|model| model.usd.is_none()) {
+        layout.paragraph(&format!(
+            "Left out: {} ({} tokens) of {}, which has no known price. Add one in {}.",
+            count(*requests, "request"),
+            short(tokens.context() + tokens.output),
+            if model.is_empty() { "an unnamed model" } else { model },
+            terminal::path(&Prices::path()),
+        ));
+    }
+}

@@ -1,0 +1,118 @@
+//! What a call has to tell the ledger, and how that becomes an entry.
+//!
+//! A posting does not depend on earlier calls, so one from a sandbox can wait until a process may write the ledger.
+
+use std::io;
+
+use condense::Credit;
+use serde::{Deserialize, Serialize};
+
+use super::backoff;
+use super::book::Writer;
+use super::entry::{Entry, Event, Origin, Outcome, Trip, VERSION, Via};
+use super::recent::{Recent, Remembered};
+use super::session::Session;
+use super::state::State;
+
+/// Stands for the recogniser and the command of a result that is no longer remembered.
+const FORGOTTEN: &str = "(earlier)";
+
+#[derive(Serialize, Deserialize)]
+pub enum Posting {
+    Condensed { entry: Entry, fingerprint: u32 },
+    Revisit(Revisit),
+}
+
+/// A call that may have gone back to a result.
+#[derive(Serialize, Deserialize)]
+pub struct Revisit {
+    pub origin: Origin,
+    pub via: Via,
+    pub target: Target,
+    /// None if the output passed us by. It is then taken to be as long as the first time.
+    pub read_back: Option<u64>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Target {
+    Log(String),
+    LatestLog,
+    /// The latest result of the command with this fingerprint.
+    Command(u32),
+}
+
+impl Posting {
+    pub fn origin(&self) -> &Origin {
+        match self {
+            Posting::Condensed { entry, .. } => &entry.origin,
+            Posting::Revisit(revisit) => &revisit.origin,
+        }
+    }
+
+    /// An error means that the ledger is unchanged. Once it has the entry, a fault in the state is not reported.
+    pub fn post(&self, writer: &Writer) -> io::Result<()> {
+        let Origin { session, project, .. } = self.origin();
+        let mut recent = Recent::load(project);
+        let entry = match self {
+            Posting::Condensed { entry, fingerprint } => {
+                let Event::Result(outcome) = entry.event else { return Ok(()) };
+                recent.remember(session, remembered(entry, outcome, *fingerprint));
+                entry.clone()
+            }
+            Posting::Revisit(revisit) => {
+                let Some(entry) = revisit.resolve(&mut recent) else { return Ok(()) };
+                entry
+            }
+        };
+        writer.append(&entry)?;
+
+        let mut totals = Session::load(session).totals;
+        totals.add(&entry.event);
+        let _ = Session { id: session.clone(), project: project.clone(), totals }.save(session, writer);
+        let _ = recent.save(project, writer);
+        if matches!(entry.event, Event::ReturnTrip(_)) {
+            let _ = backoff::judge(project, &entry.recogniser, &recent, writer);
+        }
+        Ok(())
+    }
+}
+
+impl Revisit {
+    /// Charges the trip to its result. None if there was no result to go back to.
+    fn resolve(&self, recent: &mut Recent) -> Option<Entry> {
+        let found = recent.results.iter_mut().find(|result| match &self.target {
+            Target::Log(name) => result.log.as_ref() == Some(name),
+            Target::LatestLog => result.log.is_some(),
+            Target::Command(fingerprint) => result.fingerprint == *fingerprint,
+        });
+        let mut trip = Trip { via: self.via, read_back: self.read_back.unwrap_or(0), first_to_raw: None };
+        let (recogniser, command, log) = match (found, &self.target) {
+            (Some(result), _) => {
+                trip.read_back = self.read_back.unwrap_or(result.before);
+                trip.first_to_raw = (result.trips == 0).then_some(result.raw);
+                result.trips += 1;
+                result.read_back = result.read_back.saturating_add(trip.read_back);
+                (result.recogniser.clone(), result.command.clone(), result.log.clone())
+            }
+            (None, Target::Log(name)) => (Credit::recogniser(FORGOTTEN), FORGOTTEN.to_owned(), Some(name.clone())),
+            (None, _) => return None,
+        };
+        let (origin, event) = (self.origin.clone(), Event::ReturnTrip(trip));
+        Some(Entry { v: VERSION, origin, recogniser, command, log, event })
+    }
+}
+
+fn remembered(entry: &Entry, Outcome { raw, before, after, .. }: Outcome, fingerprint: u32) -> Remembered {
+    Remembered {
+        millisecond: entry.origin.time.as_millisecond(),
+        recogniser: entry.recogniser.clone(),
+        command: entry.command.clone(),
+        fingerprint,
+        log: entry.log.clone(),
+        raw,
+        before,
+        after,
+        trips: 0,
+        read_back: 0,
+    }
+}

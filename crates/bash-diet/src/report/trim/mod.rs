@@ -1,0 +1,45 @@
+//! Trims: leaving out of the prompt what this user's sessions do not use. The mod applies what is decided here.
+
+pub mod habits;
+pub mod history;
+pub mod listing;
+pub mod own_skills;
+pub mod session;
+pub mod worth;
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use jiff::SignedDuration;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::ledger::book::KEEP_DAYS;
+use crate::sys::{files, home};
+
+const VERSION: u32 = 1;
+
+/// As long as the ledger, beside which `gain` shows the trims.
+const KEEP: SignedDuration = SignedDuration::from_hours(24 * KEEP_DAYS as i64);
+
+pub fn dir() -> PathBuf {
+    home::dir().join("trim")
+}
+
+#[derive(Serialize, Deserialize)]
+struct Versioned<T> {
+    version: u32,
+    content: T,
+}
+
+/// A file in [`dir`]. One that is damaged or of another version reads as missing.
+trait Stored: Serialize + DeserializeOwned {
+    fn load(path: &Path) -> Option<Self> {
+        let file: Versioned<Self> = serde_json::from_slice(&fs::read(path).ok()?).ok()?;
+        (file.version == VERSION).then_some(file.content)
+    }
+
+    fn save(&self, path: &Path) -> io::Result<()> {
+        files::replace(path, serde_json::to_vec(&Versioned { version: VERSION, content: self })?, 0o600)
+    }
+}

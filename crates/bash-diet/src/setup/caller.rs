@@ -1,0 +1,23 @@
+//! Whether an agent's shell call has started us, and not the user.
+
+use std::process::Command;
+
+use crate::agents::{OTHER, Profile};
+use crate::sys::home::is_set;
+use crate::sys::processes;
+
+/// The variables can be unset on the way, so the processes above us are asked too.
+pub fn is_an_agent() -> bool {
+    !Profile::current().is(&OTHER) || is_set("BASH_DIET_CALL") || is_set("BASH_DIET_RELAY") || is_below_a_capture()
+}
+
+fn is_below_a_capture() -> bool {
+    let ancestors = processes::ancestors().map(|id| id.to_string()).collect::<Vec<_>>().join(",");
+    let listed = Command::new("/bin/ps").args(["-ww", "-o", "args=", "-p", &ancestors]).output();
+    let captures = |line: &str| {
+        let setup = line.split_once(" && eval '").map_or("", |(setup, _)| setup);
+        let program = line.split_once(" -c").map_or("", |(program, _)| program);
+        setup.contains(super::claude::hook::LINE_START) || program.contains("/bash-diet relay ")
+    };
+    listed.is_ok_and(|listed| String::from_utf8_lossy(&listed.stdout).lines().any(captures))
+}

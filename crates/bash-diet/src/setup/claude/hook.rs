@@ -1,0 +1,98 @@
+//! The SessionStart hook: puts the preamble into every shell line of the session, and tells the model about us.
+
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::Context;
+use serde::Deserialize;
+
+use crate::call::TRIAL;
+use crate::capture::preamble::{self, Shell, quote};
+use crate::report::{catch_up, printable};
+use crate::setup::NOTE;
+use crate::store::notices::{self, Notice};
+use crate::store::{Settings, logs, rules, sessions};
+use crate::sys::{files, home};
+
+/// Starts our line in the session's environment file, so that a later run can replace it.
+pub const LINE_START: &str = "__bash_diet_project=";
+
+/// Sessions this recent get their late ledger entries as a new one starts.
+const CATCH_UP_ON: Duration = Duration::from_secs(2 * 24 * 60 * 60);
+
+/// A file of a thousand mistakes must not fill the screen.
+const MOST_NOTICES: usize = 20;
+
+#[derive(Default, Deserialize)]
+struct Event {
+    source: Option<String>,
+    session_id: Option<String>,
+}
+
+/// Reads the event from stdin and prints the reply.
+pub fn session_start() -> anyhow::Result<()> {
+    let event: Event = serde_json::from_reader(std::io::stdin().lock()).unwrap_or_default();
+    // Nobody reads the reply to `doctor`, and each piece of news is told only once.
+    let mut reply = if home::is_set(TRIAL) { Default::default() } else { news() };
+    match activate() {
+        // A resumed conversation still holds the note.
+        Ok(()) if matches!(event.source.as_deref(), Some("resume" | "fork")) => {}
+        Ok(()) => {
+            let context = serde_json::json!({ "hookEventName": "SessionStart", "additionalContext": NOTE });
+            reply.insert("hookSpecificOutput".into(), context);
+        }
+        Err(error) => {
+            reply.insert("systemMessage".into(), format!("bash-diet: {error:#}; shell output stays raw").into());
+        }
+    }
+    println!("{}", serde_json::Value::Object(reply));
+    let _ = event.session_id.as_deref().map(sessions::note_start);
+    catch_up::run(CATCH_UP_ON);
+    crate::ledger::book::tidy();
+    logs::prune(logs::all());
+    Ok(())
+}
+
+/// The Stop hook: after a turn, tells the user of rules that have gone wrong since the session began.
+pub fn stop() {
+    println!("{}", serde_json::Value::Object(news()));
+}
+
+/// The client shows a `systemMessage` to the user, and not to the model.
+fn news() -> serde_json::Map<String, serde_json::Value> {
+    let project = home::from_env("CLAUDE_PROJECT_DIR").or_else(|| std::env::current_dir().ok()).unwrap_or_default();
+    let in_settings =
+        Settings::here(None).map_or_else(|error| vec![format!("{error:#}; output stays raw")], |it| it.mistakes());
+    let in_rules = rules::sources(&project).into_iter().flat_map(|source| source.notices());
+    let mut texts = notices::take(in_rules.chain(in_settings.into_iter().map(|text| Notice::new(text, ""))));
+    if texts.len() > MOST_NOTICES {
+        let more = texts.drain(MOST_NOTICES..).count();
+        texts.push(format!("and {more} more, which `bash-diet filters` lists"));
+    }
+    let lines: Vec<String> = texts.iter().map(|text| format!("bash-diet: {}", printable(text))).collect();
+    (!lines.is_empty()).then(|| ("systemMessage".into(), lines.join("\n").into())).into_iter().collect()
+}
+
+fn activate() -> anyhow::Result<()> {
+    let env_file = home::from_env("CLAUDE_ENV_FILE").context("the client gave no CLAUDE_ENV_FILE")?;
+    preamble::install(&std::env::current_exe()?).context("cannot write the preamble")?;
+    let present = files::read_text(&env_file)?.unwrap_or_default();
+    let ours = env_line(&home::from_env("CLAUDE_PROJECT_DIR").unwrap_or_default());
+    let lines: Vec<&str> = present.lines().filter(|line| !line.starts_with(LINE_START)).chain([&*ours]).collect();
+    files::replace(&env_file, lines.join("\n") + "\n", 0o600)
+        .with_context(|| format!("cannot write {}", env_file.display()))
+}
+
+/// The client inlines this before the command. It is short because `ps` shows it and `pkill -f` matches it.
+///
+/// The client puts a newline after it, which would turn bash's "line 1: x: command not found" into "line 2". An
+/// assignment to LINENO lasts only when it is made in the redirection of a group.
+fn env_line(project: &Path) -> String {
+    format!(
+        "{LINE_START}{} __bash_diet_file={}.${{ZSH_VERSION:+z}}${{BASH_VERSION:+ba}}sh; \
+         [[ ! -r $__bash_diet_file ]] || \\builtin . \"$__bash_diet_file\"; \
+         {{ \\builtin :; }} 2>&$((${{BASH_VERSION:+LINENO-=1,}}2))",
+        quote(project),
+        quote(&Shell::Bash.installed_preamble().with_extension("")),
+    )
+}

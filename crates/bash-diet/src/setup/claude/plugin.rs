@@ -1,0 +1,60 @@
+//! The plugin folder. Claude Code loads it from `skills/` with no edit to its settings.
+
+use std::path::PathBuf;
+
+use anyhow::ensure;
+
+use crate::store::{Installed, installed};
+use crate::sys::{files, home};
+
+pub const MANIFEST: &str = ".claude-plugin/plugin.json";
+
+macro_rules! embed {
+    ($($path:literal),* $(,)?) => { &[$(($path, include_str!(concat!("../../../plugin/", $path)))),*] };
+}
+
+/// Every file of the plugin, with its path in the folder.
+const FILES: &[(&str, &str)] = embed![
+    ".claude-plugin/plugin.json",
+    "hooks/hooks.json",
+    "hooks/session-start.sh",
+    "hooks/stop.sh",
+    "hooks/mod.tsx"
+];
+
+pub fn dir() -> PathBuf {
+    home::claude_dir().join("skills/bash-diet")
+}
+
+pub fn is_ours() -> bool {
+    files::read_json::<serde_json::Value>(&dir().join(MANIFEST)).is_ok_and(|manifest| manifest["name"] == "bash-diet")
+}
+
+/// The first file that is missing or differs from this binary's.
+pub fn stale_file() -> Option<PathBuf> {
+    let differs = |path: &PathBuf, content: &str| std::fs::read(path).map_or(true, |found| found != content.as_bytes());
+    FILES.iter().find(|(path, content)| differs(&dir().join(path), content)).map(|(path, _)| dir().join(path))
+}
+
+pub fn install(installed: &mut Installed) -> anyhow::Result<()> {
+    let is_free = std::fs::read_dir(dir()).map_or(true, |mut entries| entries.next().is_none());
+    let is_damaged = installed.agents.contains_key("claude");
+    ensure!(
+        is_free || is_damaged || is_ours(),
+        "{} holds something else; move it away and run this again",
+        dir().display()
+    );
+    for (path, content) in FILES {
+        installed.write(&dir().join(path), content, 0o644)?;
+    }
+    println!("Wrote the Claude Code plugin to {}", dir().display());
+    println!("New Claude Code sessions now get condensed shell output.");
+    Ok(())
+}
+
+pub fn uninstall() -> anyhow::Result<()> {
+    if is_ours() && installed::remove(&dir())? {
+        println!("Removed the Claude Code plugin from {}", dir().display());
+    }
+    Ok(())
+}

@@ -1,0 +1,129 @@
+//! For an agent that takes `BASH_ENV` only from the environment that starts it: a function of the agent's name, in the
+//! start-up file of the user's shell. Exporting the variable there would reach every script that the user runs.
+
+use std::path::PathBuf;
+
+use super::block::Block;
+use super::user_file::UserFile;
+use super::{Findings, startup};
+use crate::agents::Profile;
+use crate::capture::preamble::NEXT_BASH_ENV;
+use crate::store::installed::{Installed, Record};
+use crate::sys::home;
+
+/// In the agent's install record: the file that has the function.
+const FILE: &str = "launcher";
+
+pub struct Launcher {
+    pub agent: &'static Profile,
+    pub block: Block,
+}
+
+impl Launcher {
+    /// `reads_theirs` says whether the agent's commands would read the user's own `BASH_ENV` without us.
+    pub fn install(&self, reads_theirs: bool, installed: &mut Installed) -> anyhow::Result<()> {
+        let name = self.agent.name;
+        let launch = if reads_theirs { chained_launch(name)? } else { launch(name)? };
+        // A function that the user already has under this name stays theirs.
+        let function = format!("typeset -f {name} >/dev/null || function {name} {{ {launch} \"$@\"; }}\n");
+        let add = |path: PathBuf| {
+            if self.file(installed).is_some_and(|earlier| earlier != path) {
+                self.uninstall(installed)?;
+            }
+            let file = UserFile::read(path)?;
+            file.write(&self.block.added_to(&file.text, &function), installed)?;
+            anyhow::Ok(file.path)
+        };
+        match start_up_file().and_then(add) {
+            Ok(path) => {
+                println!("Added a function `{name}`, which sets BASH_ENV for it, to {}", path.display());
+                println!("{} now gets condensed shell output when you start it in a new terminal.", self.agent.title);
+                println!("From a script or an editor, start it as: {}", self::launch(name)?);
+                installed.agents.entry(name.into()).or_default().insert(FILE.into(), path.display().to_string());
+            }
+            Err(error) => println!("One step is left, as {error:#}. Start it as: {}", self::launch(name)?),
+        }
+        Ok(())
+    }
+
+    pub fn uninstall(&self, installed: &mut Installed) -> anyhow::Result<()> {
+        if let Some(file) = self.file(installed).and_then(|path| self.open(path)) {
+            file.write(&self.block.removed_from(&file.text), installed)?;
+            println!("Removed the function `{}` from {}", self.agent.name, file.path.display());
+        }
+        Ok(())
+    }
+
+    pub fn recover(&self) -> Record {
+        self.in_users_shell().map(|file| (FILE.to_owned(), file.path.display().to_string())).into_iter().collect()
+    }
+
+    /// Whether there is a function that was written with `reads_theirs`.
+    pub fn reads_theirs(&self) -> bool {
+        let call = chained_launch(self.agent.name).ok();
+        self.in_users_shell().zip(call).is_some_and(|(file, call)| file.text.contains(&call))
+    }
+
+    fn in_users_shell(&self) -> Option<UserFile> {
+        self.open(start_up_file().ok()?)
+    }
+
+    pub fn check(&self, fix: &str, findings: &mut Findings) {
+        let name = self.agent.name;
+        let by_hand = format!("start it as: {}", launch(name).unwrap_or_default());
+        let Some(path) = Installed::load().ok().and_then(|installed| self.file(&installed)) else {
+            return findings.warn(format!("no shell function sets BASH_ENV for `{name}`"), &by_hand);
+        };
+        match self.open(path.clone()) {
+            None => findings.fail(format!("the function `{name}` is missing from {}", path.display()), fix),
+            Some(file) if defines(&self.block.removed_from(&file.text), name) => {
+                findings.warn(format!("your own function `{name}` in {} hides ours", path.display()), &by_hand);
+            }
+            Some(_) => findings.ok(format!("the function `{name}` in {}", path.display())),
+        }
+    }
+
+    fn file(&self, installed: &Installed) -> Option<PathBuf> {
+        installed.agents.get(self.agent.name)?.get(FILE).map(PathBuf::from)
+    }
+
+    /// The file, if it has our function.
+    fn open(&self, path: PathBuf) -> Option<UserFile> {
+        UserFile::read(path).ok().filter(|file| file.text.contains(self.block.start))
+    }
+}
+
+/// A command that starts `program` with our `BASH_ENV`.
+fn launch(program: &str) -> anyhow::Result<String> {
+    Ok(format!("env {} {program}", assignment()?))
+}
+
+/// The same for bash and zsh, where the user's own `BASH_ENV` is read after ours.
+pub fn chained_launch(program: &str) -> anyhow::Result<String> {
+    Ok(format!("env ${{BASH_ENV:+\"{NEXT_BASH_ENV}=$BASH_ENV\"}} {} {program}", assignment()?))
+}
+
+/// Quoted in the way that sh and fish read too.
+fn assignment() -> anyhow::Result<String> {
+    Ok(format!("BASH_ENV='{}'", startup::bash_env()?.replace('\'', "'\\''")))
+}
+
+/// What the user's shell reads in a new terminal.
+fn start_up_file() -> anyhow::Result<PathBuf> {
+    let shell = PathBuf::from(std::env::var_os("SHELL").unwrap_or_default());
+    let profile = home::user().join(".bash_profile");
+    match shell.file_name().and_then(|name| name.to_str()) {
+        Some("zsh") => Ok(home::from_env("ZDOTDIR").unwrap_or_else(home::user).join(".zshrc")),
+        // A terminal on macOS starts a login shell.
+        Some("bash") if cfg!(target_os = "macos") && profile.exists() => Ok(profile),
+        Some("bash") => Ok(home::user().join(".bashrc")),
+        _ => anyhow::bail!("your SHELL is neither bash nor zsh"),
+    }
+}
+
+fn defines(script: &str, function: &str) -> bool {
+    script.lines().map(str::trim_start).any(|line| {
+        let after_keyword = line.strip_prefix("function ").and_then(|rest| rest.split([' ', '(', '{']).next());
+        after_keyword.or_else(|| Some(line.split_once("()")?.0.trim_end())) == Some(function)
+    })
+}

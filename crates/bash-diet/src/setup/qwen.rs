@@ -1,0 +1,50 @@
+//! Qwen Code: an extension with the note and a hook for opened logs. It refuses `BASH_ENV` from any file of settings,
+//! so a launcher sets that.
+
+use serde_json::json;
+
+use super::block::Block;
+use super::launcher::Launcher;
+use super::own_file::{self, OwnFile};
+use super::{Findings, Setup, startup};
+use crate::agents::qwen::{PROFILE, dir};
+use crate::capture::preamble::Shell;
+use crate::store::installed::{Installed, Record};
+
+pub const SETUP: Setup = Setup { agent: &PROFILE, folder: dir, install, uninstall, recover, check };
+
+const LAUNCHER: Launcher = Launcher {
+    agent: &PROFILE,
+    block: Block { start: "# bash-diet for qwen: start\n", end: "# bash-diet for qwen: end\n" },
+};
+
+fn extension() -> [OwnFile; 2] {
+    let folder = dir().join("extensions/bash-diet");
+    let hook =
+        json!({ "matcher": "read_file|grep_search", "hooks": [{ "type": "command", "command": startup::hook() }] });
+    let manifest =
+        json!({ "name": "bash-diet", "version": env!("CARGO_PKG_VERSION"), "hooks": { "PostToolUse": [hook] } });
+    [startup::hook_file(folder.join("qwen-extension.json"), &manifest), OwnFile::note(folder.join("QWEN.md"))]
+}
+
+fn install(installed: &mut Installed) -> anyhow::Result<()> {
+    own_file::write(&extension(), installed)?;
+    LAUNCHER.install(true, installed)
+}
+
+fn uninstall(installed: &mut Installed) -> anyhow::Result<()> {
+    extension().iter().try_for_each(OwnFile::remove)?;
+    LAUNCHER.uninstall(installed)
+}
+
+fn recover() -> Option<Record> {
+    extension().iter().any(OwnFile::is_in_place).then(|| LAUNCHER.recover())
+}
+
+fn check(findings: &mut Findings) {
+    let fix = "run `bash-diet install qwen`";
+    extension().iter().for_each(|file| file.check(fix, findings));
+    LAUNCHER.check(fix, findings);
+    let variables = [(PROFILE.marker, "doctor"), ("QWEN_CODE", "1")];
+    startup::check(&PROFILE, &variables, &[Shell::Bash], fix, findings);
+}

@@ -1,0 +1,37 @@
+//! The lines that a relay may send on while the command still runs.
+
+use crate::command::Command;
+use crate::options::Options;
+use crate::page::{Fate, Position, Rank};
+use crate::reader::Reader;
+use crate::rules::Application;
+use crate::text::pager::PAGE_BYTES;
+
+/// The complete lines of the output so far, up to its first megabyte, that no recogniser claims, with their numbers
+/// in the log. A relay sends these on while the command runs.
+pub fn unclaimed_lines(command: &Command, options: &Options, so_far: &[u8]) -> Vec<(u64, String)> {
+    let start = &so_far[..so_far.len().min(PAGE_BYTES)];
+    let complete = &start[..memchr::memrchr(b'\n', start).map_or(0, |end| end + 1)];
+    let rule = if command.overrules_rules() { None } else { Application::new(command, &options.rules) };
+    if let Some(lines) = rule.and_then(|rule| rule.settled_lines(complete)) {
+        return lines;
+    }
+    if command.wants_raw() || command.wants_exact() {
+        return (1..).zip(String::from_utf8_lossy(complete).split_terminator('\n').map(str::to_owned)).collect();
+    }
+    let mut lines = Vec::new();
+    Reader::new(command, options.cwd.as_deref(), &options.regroup_only).read(
+        complete,
+        Position::Earlier,
+        |strand, page| {
+            let prefix = if strand.label.task.is_empty() { String::new() } else { format!("{} ", strand.label.task) };
+            for (at, line) in strand.lines.iter().enumerate() {
+                if matches!(page.fate(at), Fate::Open | Fate::Kept(Rank::Unknown)) {
+                    lines.push((line.number, format!("{prefix}{}", line.text)));
+                }
+            }
+        },
+    );
+    lines.sort_by_key(|(number, _)| *number);
+    lines
+}
