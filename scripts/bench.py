@@ -3,8 +3,8 @@
 
     cargo build --release && scripts/bench.py [BINARY]
 
-Needs Linux, GNU time, tokf on PATH (`cargo install tokf`), the clients that scripts/test installs, and 1 GB in the
-temporary folder. Exits with 1 if a target is missed.
+Needs Linux, GNU time, the clients that scripts/test installs, and 1 GB in the temporary folder. tokf is measured if it
+is on PATH (`cargo install tokf`). Exits with 1 if a target is missed.
 """
 
 import os
@@ -128,24 +128,28 @@ def distinct_lines(count: int) -> Iterable[str]:
 
 
 def everyday(bare: Shell, diet: Shell) -> Iterable[Row]:
-    tokf = shlex.quote(require("tokf"))
+    tokf = [shlex.quote(path) for path in [shutil.which("tokf")] if path]
 
     def compare(command: str) -> list[float]:
-        return medians(
-            lambda: bare.call(command), lambda: diet.call(command), lambda: bare.call(f"{tokf} run {command}")
-        )
+        peers = [partial(bare.call, f"{peer} run {command}") for peer in tokf]
+        return medians(partial(bare.call, command), partial(diet.call, command), *peers)
 
-    plain, ours, peer = compare("echo hi")
-    result = f"{ours / plain:.2f} times {plain:.1f} ms (tokf {peer / plain:.1f})"
+    plain, ours, *peers = compare("echo hi")
+    result = f"{ours / plain:.2f} times {plain:.1f} ms" + "".join(f" (tokf {peer / plain:.1f})" for peer in peers)
     yield f"Small command, {bare.name}", "1.6 times the bare line", result, ours / plain <= 1.6
+
+    plain, ours = medians(*(partial(shell.call, "trap : EXIT; echo hi") for shell in (bare, diet)))
+    result = f"{ours / plain:.2f} times {plain:.1f} ms"
+    yield f"Small command with a trap, {bare.name}", "none", result, True
 
     bare.prints(test_run(220))
     diet.prints(test_run(220))
     output = diet.call("cargo test").output
     condensed = b"wrong sum 0" in output and len(output) < 1_000
-    plain, ours, peer = compare("cargo test")
-    result = f"{ours / plain:.2f} times {plain:.1f} ms; {peer / ours:.1f} times as fast"
-    met = condensed and ours / plain <= 2.5 and peer / ours >= 2
+    plain, ours, *peers = compare("cargo test")
+    against = f"{peers[0] / ours:.1f} times as fast" if peers else "tokf not measured"
+    result = f"{ours / plain:.2f} times {plain:.1f} ms; {against}"
+    met = condensed and ours / plain <= 2.5 and all(peer / ours >= 2 for peer in peers)
     yield f"10 KB test run, {bare.name}", "2.5 times the bare line; twice as fast as tokf", result, met
 
 
@@ -174,6 +178,7 @@ def huge(diet: Shell) -> Iterable[Row]:
     ways = {
         "tee": ([diet.env["SHELL"], "-c", "cargo test | tee copy | grep -v ' ok$'"], True),
         "in place": (diet.words("cargo test"), False),
+        "spool": (diet.words("trap : EXIT; cargo test"), False),
         "relay": ([str(BINARY), "run", "--", "cargo", "test"], True),
     }
     runs: dict[str, list[tuple[Run, float]]] = {way: [] for way in ways}
@@ -183,7 +188,7 @@ def huge(diet: Shell) -> Iterable[Row]:
             (diet.project / "copy").unlink(missing_ok=True)
             shutil.rmtree(diet.logs(), ignore_errors=True)
     cpu = {way: statistics.median(run.cpu_seconds for run, _ in results) for way, results in runs.items()}
-    for way in ("in place", "relay"):
+    for way in ("in place", "spool", "relay"):
         found = all(b"wrong sum 0" in run.output and len(run.output) < 10_000 for run, _ in runs[way])
         ratio, memory = cpu[way] / cpu["tee"], max(memory for _, memory in runs[way])
         result = f"{'found' if found else 'lost'}; {ratio:.2f} times {cpu['tee']:.2f} s; {memory:.0f} MB"

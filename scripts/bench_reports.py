@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures `discover` on generated transcripts, and a condensed call beside a short and a long ledger.
+"""Measures `discover` and `bill` on generated transcripts, and a condensed call beside a short and a long ledger.
 
     cargo build --release && scripts/bench_reports.py [BINARY]
 
@@ -22,6 +22,8 @@ MB = 1_000_000
 SESSION_BYTES = 5 * MB
 # In public transcripts a third of the calls are the shell's, and three in five of those print little.
 SHELL_SHARE, SMALL_SHARE = 0.35, 0.6
+# For each report: the least megabytes a second, and the most megabytes of memory.
+TARGETS = {"discover": (100, 100), "bill": (80, 150)}
 
 
 def run(words: list[str], home: Path) -> tuple[float, float, bytes]:
@@ -63,10 +65,12 @@ def output_of(case: Path) -> str:
 
 def write_session(path: Path, source: Iterator[tuple[str, dict, str]]) -> None:
     common = {"cwd": "/src", "sessionId": path.stem, "timestamp": time.strftime("%FT%TZ", time.gmtime())}
-    usage = {"input_tokens": 5, "cache_creation_input_tokens": 900, "cache_read_input_tokens": 90_000}
+    cached, new = 0, 25_000
     with path.open("w") as file:
         for number, (tool, args, result) in enumerate(source):
             key = f"{path.stem}_{number}"
+            usage = {"output_tokens": 200, "cache_creation_input_tokens": new, "cache_read_input_tokens": cached}
+            cached, new = cached + new, 200 + len(result) * 10 // 24
             call = {"type": "tool_use", "id": key, "name": tool, "input": args}
             for block in ({"type": "thinking", "signature": "x" * 1000}, call):
                 message = {"id": key, "model": "claude-opus-5", "content": [block], "usage": usage}
@@ -77,7 +81,7 @@ def write_session(path: Path, source: Iterator[tuple[str, dict, str]]) -> None:
                 return
 
 
-def measure_discover(binary: str, home: Path) -> bool:
+def measure_reports(binary: str, home: Path) -> bool:
     project, source = home / ".claude/projects/-src", calls()
     project.mkdir(parents=True)
     written = 0
@@ -85,14 +89,16 @@ def measure_discover(binary: str, home: Path) -> bool:
         while written * SESSION_BYTES < size:
             write_session(project / f"session{written}.jsonl", source)
             written += 1
-        seconds, memory, output = run([binary, "discover", "all", "--json"], home)
-        report = json.loads(output)
-        megabytes = report["transcripts"]["bytes"] / MB
-        speed = megabytes / seconds
-        print(
-            f"discover, {megabytes:.0f} MB, {report['calls']:,} shell calls: {speed:.0f} MB/s, at most {memory:.0f} MB"
-        )
-    return speed >= 100 and memory < 100
+        met = [measure_report(binary, home, name) for name in TARGETS]
+    return all(met)
+
+
+def measure_report(binary: str, home: Path, name: str) -> bool:
+    seconds, memory, output = run([binary, name, "all", "--json"], home)
+    megabytes = json.loads(output)["transcripts"]["bytes"] / MB
+    print(f"{name}, {megabytes:.0f} MB: {megabytes / seconds:.0f} MB/s, at most {memory:.0f} MB")
+    least_speed, most_memory = TARGETS[name]
+    return megabytes / seconds >= least_speed and memory < most_memory
 
 
 def measure_ledger(binary: str, scratch: Path) -> bool:
@@ -119,5 +125,5 @@ def measure_ledger(binary: str, scratch: Path) -> bool:
 if __name__ == "__main__":
     program = str(Path(sys.argv[1] if len(sys.argv) > 1 else ROOT / "target/release/bash-diet").resolve())
     with tempfile.TemporaryDirectory() as folder:
-        met = [measure_ledger(program, Path(folder)), measure_discover(program, Path(folder))]
+        met = [measure_ledger(program, Path(folder)), measure_reports(program, Path(folder))]
     sys.exit(None if all(met) else "a target is missed")

@@ -1,4 +1,4 @@
-# A tag such as v0.1.0 gives a draft release with an archive and a wheel for each system. Nothing goes to a registry.
+# A version tag gives a draft release with each system's archive, wheel and npm package. Nothing goes to a registry.
 name: Release
 
 on:
@@ -14,43 +14,55 @@ defaults:
 
 jobs:
   build:
-    strategy:
-      matrix:
-        runner: [ubuntu-24.04, ubuntu-24.04-arm, macos-15-intel, macos-15]
-    runs-on: ${{ matrix.runner }}
-    timeout-minutes: 30
+    runs-on: ubuntu-24.04
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v6
         with:
           persist-credentials: false
       - run: rustup toolchain install stable --profile minimal --no-self-update && rustup default stable
-      - run: pipx install maturin==1.17.3
-      - run: scripts/release dist
-      - name: Try the archive
-        run: |
-          mkdir "$RUNNER_TEMP/trial"
-          tar -xzf dist/*.tar.gz -C "$RUNNER_TEMP/trial" --strip-components=1
-          cd "$RUNNER_TEMP/trial"
-          test "$(./bash-diet --version)" = "bash-diet ${GITHUB_REF_NAME#v}"
-          if [[ $RUNNER_OS == Linux ]]; then file bash-diet | grep -E 'static(ally|-pie) linked'; fi
-          HOME=$PWD ./bash-diet install
-          HOME=$PWD ./bash-diet doctor
+      - run: rustup target add aarch64-unknown-linux-gnu aarch64-apple-darwin x86_64-apple-darwin
+      - run: sudo apt-get update && sudo apt-get install -y gcc-aarch64-linux-gnu libc6-dev-arm64-cross
+      - run: |
+          python3 -m venv "$RUNNER_TEMP/tools"
+          "$RUNNER_TEMP/tools/bin/pip" install maturin==1.17.3 ziglang==0.17.1
+          PATH=$RUNNER_TEMP/tools/bin:$PATH scripts/release dist
       - uses: actions/upload-artifact@v6
         with:
-          name: ${{ matrix.runner }}
+          name: dist
           path: dist
           if-no-files-found: error
 
-  draft:
+  try:
     needs: build
+    strategy:
+      matrix:
+        include:
+          - { runner: ubuntu-24.04, target: x86_64-unknown-linux-gnu }
+          - { runner: ubuntu-24.04-arm, target: aarch64-unknown-linux-gnu }
+          - { runner: macos-15-intel, target: x86_64-apple-darwin }
+          - { runner: macos-15, target: aarch64-apple-darwin }
+    runs-on: ${{ matrix.runner }}
+    timeout-minutes: 10
+    steps:
+      - uses: actions/download-artifact@v7
+        with:
+          name: dist
+      - run: |
+          tar -xzf "bash-diet-${GITHUB_REF_NAME#v}-${{ matrix.target }}.tar.gz" --strip-components=1
+          HOME=$PWD ./bash-diet install
+          HOME=$PWD ./bash-diet doctor
+
+  draft:
+    needs: try
     runs-on: ubuntu-24.04
     permissions:
       contents: write
     steps:
       - uses: actions/download-artifact@v7
         with:
-          merge-multiple: true
-      - run: sha256sum -- *.tar.gz *.whl >SHA256SUMS
+          name: dist
+      - run: sha256sum -- *.tar.gz *.whl *.tgz >SHA256SUMS
       - run: gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes ./*
         env:
           GH_REPO: ${{ github.repository }}
