@@ -80,49 +80,50 @@ impl Cuts {
 impl Replayer<'_> {
     /// With no change, and no compaction but the recorded ones. This must come to the recorded cost.
     pub fn as_recorded(&self) -> f64 {
-        self.with_limit(&Changes::default(), f64::INFINITY).usd
+        self.with_limits(&Changes::default(), [f64::INFINITY])[0].usd
     }
 
     /// Without a window of its own it has today's default: contexts that ran longer would not do so today.
     pub fn run(&self, changes: &Changes) -> Outcome {
         let limit = changes.window.unwrap_or(DEFAULT_WINDOW) - WINDOW_RESERVE;
-        let outcomes = NEARBY.map(|factor| self.with_limit(changes, limit * factor));
+        let outcomes = self.with_limits(changes, NEARBY.map(|factor| limit * factor));
         let mean = |of: fn(&Outcome) -> f64| outcomes.iter().map(of).sum::<f64>() / NEARBY.len() as f64;
         Outcome { usd: mean(|outcome| outcome.usd), compactions: mean(|outcome| outcome.compactions) }
     }
 
-    fn with_limit(&self, changes: &Changes, limit: f64) -> Outcome {
-        let mut outcome = Outcome::default();
+    /// One outcome for each size of prompt at which a context is compacted.
+    fn with_limits<const N: usize>(&self, changes: &Changes, limits: [f64; N]) -> [Outcome; N] {
+        let mut outcomes = [Outcome::default(); N];
         for (context, indexes) in &self.bill.contexts {
             let lifetime = changes.lifetime.filter(|_| context.is_main);
             let output = |index: &usize| self.bill.requests.all[*index].usage.output as f64;
             let mean_output = indexes.iter().map(output).sum::<f64>() / indexes.len() as f64;
-            let (mut prompt, mut previous) = (Prompt::default(), None);
+            let (prefix, mut prompts, mut previous) = (self.prefixes[context], [Prompt::default(); N], None);
             for index in indexes {
                 let request = &self.bill.requests.all[*index];
                 let (usage, reuse) = with_lifetime(request, previous, self.bill.reuse[*index], lifetime);
                 let rates = self.bill.rates(*index, usage);
                 let cut = changes.cuts.iter().filter_map(|cuts| cuts.0.get(index)).fold(Cut::default(), Cut::plus);
-                prompt.advance(usage, reuse, cut);
-
-                let (mut turns, restart) =
-                    (cut.extra_turns, self.prefixes[context] - prompt.tools_cut + RESTART_TOKENS);
-                if prompt.size > limit.max(restart + RESTART_TOKENS) {
-                    outcome.usd += prompt.cost(rates) + SUMMARY_TOKENS * rates.output;
-                    outcome.compactions += 1.0;
-                    (prompt.size, prompt.written, turns) = (restart, RESTART_TOKENS, turns + CATCH_UP_REQUESTS);
+                for ((prompt, outcome), limit) in prompts.iter_mut().zip(&mut outcomes).zip(limits) {
+                    prompt.advance(usage, reuse, cut);
+                    let (mut turns, restart) = (cut.extra_turns, prefix - prompt.tools_cut + RESTART_TOKENS);
+                    if prompt.size > limit.max(restart + RESTART_TOKENS) {
+                        outcome.usd += prompt.cost(rates) + SUMMARY_TOKENS * rates.output;
+                        outcome.compactions += 1.0;
+                        (prompt.size, prompt.written, turns) = (restart, RESTART_TOKENS, turns + CATCH_UP_REQUESTS);
+                    }
+                    outcome.usd += prompt.cost(rates) + output(index) * rates.output;
+                    outcome.usd += turns * (prompt.size * rates.read + mean_output * rates.output);
                 }
-                outcome.usd += prompt.cost(rates) + output(index) * rates.output;
-                outcome.usd += turns * (prompt.size * rates.read + mean_output * rates.output);
                 previous = Some(request);
             }
         }
-        outcome
+        outcomes
     }
 }
 
 /// A prompt as it would have been, in tokens.
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 struct Prompt {
     size: f64,
     /// The part that is not read from the cache.
