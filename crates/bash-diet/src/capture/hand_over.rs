@@ -141,9 +141,8 @@ fn new_folder() -> Option<tempfile::TempDir> {
     let create = |parent: PathBuf| {
         let is_ours =
             |path: &PathBuf| path.file_name().is_some_and(|name| name.as_bytes().starts_with(PREFIX.as_bytes()));
-        let age = |path: &PathBuf| path.symlink_metadata().ok()?.modified().ok()?.elapsed().ok();
         for left in files::entries(parent.clone())
-            .filter(|path| is_ours(path) && files::is_own_folder(path) && age(path) > Some(ABANDONED))
+            .filter(|path| is_ours(path) && files::is_own_folder(path) && files::age(path) > Some(ABANDONED))
         {
             let _ = fs::remove_dir_all(left);
         }

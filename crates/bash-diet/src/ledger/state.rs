@@ -54,8 +54,7 @@ fn dir() -> PathBuf {
 
 /// Each file with the time since its last change.
 fn files_in(folder: PathBuf) -> impl Iterator<Item = (PathBuf, Duration)> {
-    let age = |path: &PathBuf| Some(path.symlink_metadata().ok()?.modified().ok()?.elapsed().unwrap_or_default());
-    files::entries(folder).filter_map(move |path| age(&path).map(|age| (path, age)))
+    files::entries(folder).filter_map(|path| files::age(&path).map(|age| (path, age)))
 }
 
 pub fn prune(age: Duration) {

@@ -11,7 +11,7 @@ use rustix::fs::Access;
 
 use super::left_out;
 use crate::agents::{self, Profile};
-use crate::sys::files::is_own_folder;
+use crate::sys::files::{self, is_own_folder};
 use crate::sys::home;
 
 /// The name of our folder within one that an agent may read.
@@ -57,8 +57,7 @@ pub fn preferred_folder(agent: &Profile) -> Option<PathBuf> {
 pub fn prune_after(path: &Path, size: u64) {
     let Some(own) = path.parent() else { return };
     let stamp = own.join(PRUNED);
-    let age = stamp.symlink_metadata().ok().and_then(|found| found.modified().ok()?.elapsed().ok());
-    if size < LARGE && age.is_some_and(|age| age < PRUNE_EVERY) {
+    if size < LARGE && files::age(&stamp).is_some_and(|age| age < PRUNE_EVERY) {
         return;
     }
     let _ = fs::remove_file(&stamp);

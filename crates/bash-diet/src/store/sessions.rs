@@ -55,8 +55,9 @@ pub fn clear_switches() -> io::Result<()> {
 
 /// Also forgets the sessions that started long ago.
 pub fn note_start(session: &str) -> io::Result<()> {
-    let age = |path: &PathBuf| path.metadata().ok()?.modified().ok()?.elapsed().ok();
-    files::entries(Fact::Started.folder()).filter(|path| age(path) > Some(KEEP)).try_for_each(fs::remove_file)?;
+    files::entries(Fact::Started.folder())
+        .filter(|path| files::age(path) > Some(KEEP))
+        .try_for_each(fs::remove_file)?;
     Fact::Started.note(session)
 }
 

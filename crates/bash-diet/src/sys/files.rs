@@ -4,6 +4,7 @@ use std::fs::{self, DirBuilder, Permissions};
 use std::io::{self, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Context, ensure};
 use serde::de::DeserializeOwned;
@@ -17,6 +18,11 @@ pub fn create_private_dirs(path: &Path) -> io::Result<()> {
 /// What a folder holds; nothing if it cannot be read.
 pub fn entries(folder: PathBuf) -> impl Iterator<Item = PathBuf> {
     fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
+}
+
+/// The time since a file last changed, or None if there is no such file. A link counts for itself.
+pub fn age(path: &Path) -> Option<Duration> {
+    Some(path.symlink_metadata().ok()?.modified().ok()?.elapsed().unwrap_or_default())
 }
 
 /// A real folder of this user, and not a link that someone planted.

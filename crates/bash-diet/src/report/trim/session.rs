@@ -154,8 +154,7 @@ fn path(session: &str) -> PathBuf {
 }
 
 fn prune() {
-    let age = |path: &Path| path.metadata().ok()?.modified().ok()?.elapsed().ok();
-    for path in files::entries(folder()).filter(|path| age(path) > Some(KEEP.unsigned_abs())) {
+    for path in files::entries(folder()).filter(|path| files::age(path) > Some(KEEP.unsigned_abs())) {
         let _ = fs::remove_file(path);
     }
 }
