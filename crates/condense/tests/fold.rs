@@ -151,6 +151,18 @@ fn the_step_that_failed_comes_first() {
 }
 
 #[test]
+fn a_step_that_hides_its_status_tells_more_than_set_up() {
+    let output = format!(
+        "{}$ ./lint\nstyle is off\nThe command \"./lint\" exited with 2.\n$ ./check || true\n{}\
+         SumError: the totals differ\n  wanted 1100\n  but saw 1099\n{}The command \"./check || true\" exited with 0.\n",
+        numbered(600, phrase),
+        numbered(40, |n| phrase(1_000 + n)),
+        numbered(40, |n| phrase(2_000 + n)),
+    );
+    assert_holds(&result("./ci.sh", 1, output), ["style is off", "the totals differ\n  wanted 1100\n  but saw 1099\n"]);
+}
+
+#[test]
 fn the_first_error_and_the_count_stay_among_hundreds() {
     let errors = numbered(600, |n| format!("error: {} is unknown", phrase(n)));
     let output = format!("error: cannot open shop.h\n{errors}601 errors generated\n{}", numbered(200, phrase));

@@ -91,12 +91,18 @@ fn is_new(line: &Line) -> bool {
     !line.is_repeat && (!line.is_bulk || line.nearer_alike < 2)
 }
 
+/// Whether it is the nearest line of its shape.
+fn is_first(line: &Line) -> bool {
+    is_new(line) && line.nearer_alike == 0
+}
+
 fn errors(survey: &Survey) -> Vec<usize> {
     survey.varied(|at, line| is_error(line) && is_new(line) && survey.is_in_failed_step(at))
 }
 
+/// A heading comes first, so that the room never ends between a line and its owner.
 fn with_headings(survey: &Survey, lines: Vec<usize>) -> Vec<usize> {
-    lines.into_iter().flat_map(|at| [Some(at), survey.heading(at)]).flatten().collect()
+    lines.into_iter().flat_map(|at| [survey.heading(at), Some(at)]).flatten().collect()
 }
 
 /// Counts of failures, which say how much the result does not show.
@@ -106,7 +112,7 @@ pub fn verdicts(survey: &Survey) -> Vec<usize> {
 
 /// One line of each shape that says in passing that something failed.
 pub fn faults(survey: &Survey) -> Vec<usize> {
-    unless_usual(survey, survey.varied(|_, line| is_error(line) && is_new(line) && line.nearer_alike == 0))
+    unless_usual(survey, survey.varied(|_, line| is_error(line) && is_first(line)))
 }
 
 /// One error of each shape in the steps that failed.
@@ -127,10 +133,15 @@ pub fn first_errors(survey: &Survey) -> Vec<usize> {
 
 /// Errors of steps that did not fail, and lines that hint at trouble.
 pub fn other_errors(survey: &Survey) -> Vec<usize> {
-    let is_first = |line: &Line| is_new(line) && line.nearer_alike == 0;
     let hints = survey.nearest(|at, line| line.tone == Tone::Hint && is_first(line) && survey.is_in_failed_step(at));
     let errors = survey.nearest(|at, line| is_error(line) && is_first(line) && !survey.is_in_failed_step(at));
     alternate(vec![errors, hints])
+}
+
+/// What stands around the errors of steps that did not fail. A step may hide its status, and tells more than set-up.
+pub fn other_context(survey: &Survey) -> Vec<usize> {
+    let errors = survey.nearest(|at, line| line.tone >= Tone::Error && is_first(line) && !survey.is_in_failed_step(at));
+    context(survey, errors, &NEAR)
 }
 
 /// Every failure's name: a recogniser's, an error's own line, or the heading above an error that many share.

@@ -53,6 +53,7 @@ const TROUBLE: &[Stage] = &[
     stage(find::distinct_errors, REST, REST),
     stage(find::far_context, 30, LINE),
     stage(find::content, 40, REST),
+    stage(find::other_context, 15, LINE),
     stage(find::news, REST, LINE),
     stage(find::samples, 10, LINE),
     stage(find::all_but_bulk, REST, REST),
@@ -103,6 +104,7 @@ fn apply(stages: &[Stage], survey: &Survey, choice: &mut Choice) {
         if !choice.has_room() {
             return;
         }
-        choice.take(lines(survey), choice.room() * budget / 100, choice.room() * width / 100);
+        let lines = lines(survey).into_iter().flat_map(|at| [survey.note_above(at), Some(at)]).flatten();
+        choice.take(lines, choice.room() * budget / 100, choice.room() * width / 100);
     }
 }

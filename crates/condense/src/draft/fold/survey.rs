@@ -151,6 +151,12 @@ impl<'a> Survey<'a> {
         found.or_else(parent).or_else(opening).map(|(at, _)| at)
     }
 
+    /// For a name in one of our lists, the note that says what the list is.
+    pub fn note_above(&self, at: usize) -> Option<usize> {
+        let is_listed = self.lines[at].rank == Rank::Name && indent(self.lines[at].text) > 0;
+        is_listed.then(|| self.heading(at))?.filter(|at| self.lines[*at].is_note())
+    }
+
     /// The rows of a table that no recogniser knows: most lines have one number of words, or a few more.
     pub fn unknown_table(&self) -> Vec<usize> {
         let mut by_words = [0; 1 << u8::BITS];
