@@ -135,3 +135,29 @@ fn a_config_map_keeps_its_data_exact() {
     let text = result("kubectl describe configmap app", 0, output);
     assert!(text.contains("Name: app\n") && text.ends_with(data), "{text}");
 }
+
+#[test]
+fn each_of_gccs_diagnostics_names_its_own_function() {
+    let unused = |line: usize| format!("src/ring.c:{line}:9: warning: unused variable ‘spare’ [-Wunused-variable]\n");
+    let output = format!(
+        "src/ring.c: In function ‘push’:\n{}{}src/ring.c: At top level:\n{}src/ring.c: In function ‘pop’:\n{}\
+         cc -c src/ring.c -DOTHER\n{}",
+        unused(3),
+        unused(4),
+        numbered(12, |n| unused(20 + n).trim_end().to_owned()),
+        unused(50),
+        unused(60),
+    );
+    let text = result("make", 0, output);
+    for place in [":3:9 [In function ‘push’]", ":4:9 [In function ‘push’]", ":50:9 [In function ‘pop’]"] {
+        position(&text, place);
+    }
+    assert_eq!(text.matches("In function").count(), 3, "{text}");
+}
+
+#[test]
+fn pylints_module_stays_above_findings_that_name_no_file() {
+    let module = |n| format!("************* Module shop.part_{n}\n1,0: Missing module docstring");
+    let output = numbered(12, module);
+    assert_eq!(result("pylint --msg-template='{line},{column}: {msg}' shop", 16, &output), output);
+}

@@ -32,8 +32,8 @@ pub struct Diagnostic<'a> {
     pub place: Place<'a>,
     /// With the tool's own word for the severity.
     pub message: String,
-    /// The end of the message, where that differs from place to place.
-    pub particular: &'a str,
+    /// What differs from place to place: the end of the message, or the function that the place is in.
+    pub particular: String,
     /// The rule, where the message does not name it.
     pub rule: Option<&'a str>,
     /// The line of code at `place`.
@@ -51,7 +51,7 @@ impl<'a> Diagnostic<'a> {
             level,
             place,
             message,
-            particular: "",
+            particular: String::new(),
             rule: None,
             source: None,
             details: Vec::new(),
@@ -76,7 +76,7 @@ impl<'a> Block<'a> {
 }
 
 /// Regroups the page. `read_block` is asked for the block that starts at each open line.
-pub fn read<'a>(page: &Page<'a>, read_block: impl Fn(&Page<'a>, usize) -> Option<Block<'a>>) {
+pub fn read<'a>(page: &Page<'a>, mut read_block: impl FnMut(&Page<'a>, usize) -> Option<Block<'a>>) {
     let mut run = Run::default();
     let mut index = 0;
     while index < page.len() {

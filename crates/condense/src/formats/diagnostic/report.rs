@@ -134,7 +134,7 @@ impl<'r> Report<'r> {
         let row = |row: &[&'r Diagnostic]| {
             let folder = if row.len() > 1 { folder_of(row[0]) } else { "" };
             let names: Vec<String> =
-                row.iter().map(|one| self.place(one).split_off(folder.len()) + one.particular).collect();
+                row.iter().map(|one| self.place(one).split_off(folder.len()) + &one.particular).collect();
             format!("{folder}{}{}", if folder.is_empty() { "" } else { ": " }, names.join(", "))
         };
         let folders = finding.chunk_by(|a, b| folder_of(a) == folder_of(b));

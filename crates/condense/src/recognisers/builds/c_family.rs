@@ -19,12 +19,38 @@ const EMPTY_NOTES: &[&str] = &[
     "note:   template argument deduction/substitution failed:",
 ];
 
+/// gcc names a function once, above all the diagnostics in it. Regrouping parts them, so each must name it.
+#[derive(Default)]
+pub struct Scope<'a> {
+    /// The latest line that named one, and where the diagnostics below that line end.
+    heading: &'a str,
+    end: usize,
+}
+
+impl<'a> Scope<'a> {
+    /// `In function ‘main’`, for the diagnostic that takes the lines `block` and lies in the file `path`.
+    pub fn of(&mut self, page: &Page<'a>, block: Range<usize>, path: &str) -> Option<&'a str> {
+        let last_heading = |lines: Range<usize>| page.lines[lines].iter().copied().rfind(|line| is_scope(line));
+        let carried = Some(self.heading).filter(|heading| self.end == block.start && heading.starts_with(path));
+        let head = past_preamble(page, block.start);
+        let heading = last_heading(block.start..head).or(carried).unwrap_or("");
+        *self = Self { heading: last_heading(head..block.end).unwrap_or(heading), end: block.end };
+        // An instantiation is among the diagnostic's `origins`.
+        let scope = heading.get(heading.find(": In ")? + 2..heading.len() - 1)?;
+        (!starts_with_any(scope, &["In instantiation", "In substitution"]) && !is_system(heading)).then_some(scope)
+    }
+}
+
 pub fn is_system(path: &str) -> bool {
     contains_any(path, SYSTEM_FOLDERS)
 }
 
 pub fn is_preamble(line: &str) -> bool {
-    starts_with_any(line, INCLUDED_FROM) || line.ends_with(':') && fits_any(line, SCOPES) || is_instantiation(line)
+    starts_with_any(line, INCLUDED_FROM) || is_scope(line) || is_instantiation(line)
+}
+
+fn is_scope(line: &str) -> bool {
+    line.ends_with(':') && fits_any(line, SCOPES)
 }
 
 fn is_instantiation(line: &str) -> bool {

@@ -45,7 +45,13 @@ pub(super) struct Head<'a> {
 fn read(page: &Page) {
     // A search's hits look the same, and their order and text are what was asked for.
     if !page.command.pipelines().iter().any(|pipeline| pipeline.stages.first().is_some_and(|first| first.is_grep())) {
-        diagnostic::read(page, read_block);
+        let mut scope = c_family::Scope::default();
+        diagnostic::read(page, |page, start| {
+            let mut block = read_block(page, start)?;
+            let found = &mut block.diagnostics[0];
+            found.particular.extend(scope.of(page, start..block.end, found.place.path).map(|it| format!(" [{it}]")));
+            Some(block)
+        });
     }
 }
 
@@ -59,8 +65,7 @@ fn read_block<'a>(page: &Page<'a>, start: usize) -> Option<Block<'a>> {
     }
     // markdownlint ends a message with what it measured or saw at that place.
     if let Some(at) = message.find(" [").filter(|_| fits(message, "*MD#/*]")) {
-        found.particular = &message[at..];
-        found.message.truncate(at);
+        found.particular = found.message.split_off(at);
     }
     found.details = c_family::origins(page, start..at, found.level);
 

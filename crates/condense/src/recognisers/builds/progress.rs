@@ -1,6 +1,7 @@
 //! Build tools and linters that need no more than a list of their progress lines.
 
 use crate::formats::chatter::{self, Chatter};
+use crate::formats::diagnostic::Place;
 use crate::page::{Page, Rank};
 use crate::recognisers::Recogniser;
 use crate::text::scan::{consists_of, fits, fits_any};
@@ -101,7 +102,8 @@ fn read_linters(page: &Page) {
     for (index, line) in page.open() {
         if fits_any(line, &["*.* #ms (unchanged)", "No syntax errors detected in *"]) {
             clean_files.push(index);
-        } else if line.starts_with("************* Module ") {
+        } else if line.starts_with("************* Module ") && Place::split(page.line(index + 1)).is_some() {
+            // Under a template with no path, this heading alone says where a finding is.
             page.noise(index);
         } else if fits(line, "Inspecting # file*") && consists_of(page.line(index + 1), ".CWEFRI") {
             page.noise_all(index..index + 2);
