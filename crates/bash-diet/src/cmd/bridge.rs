@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use serde_json::{Value, json};
 
-use super::controls;
+use super::overview;
 use crate::agents::claude::tasks;
 use crate::capture::task_files;
 use crate::report::figures::grouped;
@@ -107,12 +107,12 @@ fn view(session: &str) -> Value {
         Ok(settings) if settings.enabled => status::entry(session),
         _ => Some("off".to_owned()),
     };
-    let mut rows = controls::overview(Some(session));
+    let mut rows = overview::rows(Some(session));
     rows.splice(1..1, status::account(session));
     rows.extend(Trims::of(session).filter(Trims::is_applied).map(|trims| {
         ("Trimmed", format!("{} characters of each request", grouped(trims.tool_chars() + trims.listing_chars)))
     }));
-    json!({ "status": status, "headline": controls::headline(), "rows": rows })
+    json!({ "status": status, "headline": overview::headline(), "rows": rows })
 }
 
 fn trim(session: &str, step: TrimStep) -> anyhow::Result<Value> {

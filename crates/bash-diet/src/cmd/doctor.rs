@@ -1,6 +1,6 @@
 //! `doctor`: checks the installed set-up by using it, and names the fix for what fails.
 
-use super::controls;
+use super::overview;
 use crate::agents::{self, claude};
 use crate::report::printable;
 use crate::setup::{Findings, REINSTALL};
@@ -46,7 +46,7 @@ fn check_binary(findings: &mut Findings) {
 }
 
 fn check_settings(findings: &mut Findings) {
-    match controls::in_force() {
+    match overview::in_force() {
         Err(error) => findings.fail(format!("{error:#}"), "correct or delete that file; until then, output stays raw"),
         Ok(settings) => {
             settings.mistakes().iter().for_each(|mistake| findings.warn(printable(mistake), "correct that line"));

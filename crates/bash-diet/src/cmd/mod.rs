@@ -14,6 +14,7 @@ mod install;
 mod learn;
 mod manual;
 mod opened;
+mod overview;
 mod run;
 mod show;
 mod statusline;
@@ -166,7 +167,7 @@ pub fn run(args: Vec<OsString>) -> ExitCode {
 
 fn dispatch(action: Option<Action>) -> anyhow::Result<ExitCode> {
     match action.unwrap_or(Action::Status) {
-        Action::Status => controls::print_overview()?,
+        Action::Status => overview::print()?,
         Action::Install { agent } => install::install(agent)?,
         Action::Uninstall { agent } => install::uninstall(agent)?,
         Action::Doctor => return Ok(doctor::run()),
