@@ -4,8 +4,8 @@ use std::ops::RangeInclusive;
 
 use super::Item;
 
-/// More than any output within a client's limit can have. Past it the nearest ranges join, which keeps memory flat.
-const MAX_RANGES: usize = 1 << 16;
+/// Output needs 32,000 lines to have so many. Then the nearest ranges join, which keeps memory flat.
+const MAX_RANGES: usize = 1 << 14;
 
 #[derive(Default)]
 pub struct LeftOut {
@@ -50,7 +50,7 @@ impl Ranges {
             Some((start, end)) if (*start..=end.saturating_add(1)).contains(&first) => *end = last.max(*end),
             _ => self.0.push((first, last)),
         }
-        if self.0.len() > MAX_RANGES {
+        if self.0.len() >= MAX_RANGES {
             let mut distance = 0;
             while self.0.len() > MAX_RANGES / 2 {
                 self.join(distance);

@@ -56,6 +56,8 @@ impl Draft {
         if !entries.is_sorted_by_key(|entry| entry.first) {
             entries.sort_by_key(|entry| entry.first);
         }
+        // Doubling would make this list the largest part of the peak memory.
+        self.items.reserve_exact(entries.len());
         entries.into_iter().for_each(|entry| self.push(entry));
         if self.is_too_large() && reader.has_log() && position != Position::Last {
             self.cut_rows(ROWS_THRESHOLD, ROWS_THRESHOLD);
