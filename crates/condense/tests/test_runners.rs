@@ -179,3 +179,11 @@ fn a_report_that_jq_shaped_keeps_every_key() {
     assert!(!result("jest --json", 1, &report).contains("case 7"));
     assert!(result("jest --json | jq -c .", 0, &report).contains("case 7"));
 }
+
+#[test]
+fn a_todo_that_passes_is_named_and_leaves_no_heading_behind() {
+    let passes = numbered(40, |n| format!("# Subtest: adds {n}\nok {n} - adds {n}"));
+    let output = format!("TAP version 13\n{passes}# Subtest: some day\nok 41 - some day # TODO\n1..41\n# tests 41\n");
+    let short = result("node --test", 0, output);
+    assert!(short.contains("ok 41 - some day # TODO") && !short.contains("Subtest"), "{short}");
+}

@@ -23,6 +23,7 @@ const DIALECT: Dialect = Dialect {
                 r"ok # - {*} \# SKIP*",
                 r"ok # * \# SKIP*",
                 r"ok # * \# skip*",
+                r"ok # - {*} \# TODO*",
                 r"not ok # - {*} \# TODO*",
                 r"not ok # * \# TODO*",
             ],
