@@ -93,14 +93,17 @@ class InCodex(EveryAgent, ClientTest):
     def set_bash_env(self, client, path):
         client.write(".codex/config.toml", f"[shell_environment_policy.set]\nBASH_ENV = '{path}'\n")
 
-    def test_zsh_a_plain_sh_and_a_terminal(self):
-        zsh, nested, terminal = self.start(Codex).run(
-            Tool("exec_command", {"cmd": LONG, "shell": "zsh"}),
+    def test_a_command_in_zsh(self):
+        call = Tool("exec_command", {"cmd": LONG, "shell": program("zsh")})
+        (result,) = self.start(Codex).run(call, extra=("--sandbox", "danger-full-access"))
+        self.assert_long_is_condensed(result, 6000)
+
+    def test_a_plain_sh_and_a_terminal(self):
+        nested, terminal = self.start(Codex).run(
             Tool("exec_command", {"cmd": "bash -c 'seq 9000' | wc -l", "shell": "sh"}),
             Tool("exec_command", {"cmd": "test -t 1 && seq 1600", "tty": True}),
             extra=("--sandbox", "danger-full-access"),
         )
-        self.assert_long_is_condensed(zsh, 6000)
         self.assertTrue(nested.text.endswith("\n9000\n"), nested.text)
         self.assertIn("\r\n1500\r\n", terminal.text)
 
