@@ -101,7 +101,16 @@ class InQwen(WithItsOwnSearch, ClientTest):
         return Tool("read_file", {"file_path": path, "offset": 1995, "limit": 10})
 
     def grep(self, path):
-        return Tool("grep_search", {"pattern": "disk 7", "path": path})
+        folder, _, name = path.rpartition("/")
+        return Tool("grep_search", {"pattern": "disk 7", "path": folder, "glob": name})
+
+    def test_the_notes_search_works_without_ripgrep(self):
+        qwen = self.start(Qwen)
+        qwen.write(".qwen/settings.json", {"tools": {"useRipgrep": False}})
+        _, found = qwen.run(LONG, lambda results: self.grep(str(named_log(results[0]))))
+        self.assertIn("error: disk 7 is gone", found.text)
+        self.assertIn("its folder as path and its name as glob", json.dumps(qwen.requests[-1]))
+        self.assert_one_return_trip(qwen)
 
     def test_the_log_opens_without_a_prompt(self):
         qwen = self.start(Qwen, env={"QWEN_RUNTIME_DIR": "../runtime"})

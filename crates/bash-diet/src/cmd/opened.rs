@@ -59,7 +59,10 @@ impl From<Event> for ToolCall {
             call: format!("{}/{}/{input}", event.session_id, event.timestamp),
             tool: if input["pattern"].is_null() { "Read" } else { "Grep" }.into(),
             chars: ledger::chars(text.as_bytes()),
-            path: paths.into_iter().find_map(Value::as_str).unwrap_or_default().into(),
+            path: trips::searched(
+                paths.into_iter().find_map(Value::as_str).unwrap_or_default(),
+                input["glob"].as_str(),
+            ),
             session: event.session_id,
             project: Some(event.cwd),
         }

@@ -79,6 +79,12 @@ pub(super) fn fingerprint(command: &Command, session: &str) -> u32 {
     state::hash(words.join("\0").as_bytes()) as u32 >> 8
 }
 
+/// What a search of `path` reads, where a filter on files' `names` may pick one log in that folder.
+pub fn searched(path: &str, names: Option<&str>) -> String {
+    let log = names.filter(|name| name.ends_with(".log") && !path.ends_with(".log"));
+    log.map_or(path.to_owned(), |log| format!("{}/{log}", path.trim_end_matches('/')))
+}
+
 /// Records that the Read or Grep with the id `call` opened `path`, if that is a log and the call is not yet counted.
 pub fn record_opened(origin: Origin, call: &str, via: Via, path: &str, read_back: u64) -> io::Result<()> {
     let folder_alone = || past_log_folder(path).filter(|file| file.is_empty()).map(|_| Target::LatestLog);

@@ -70,8 +70,7 @@ fn record(call: &ToolCall, message: &str, root: &Path) -> io::Result<()> {
     };
     let output = &call.result[0]["functionResponse"]["response"]["output"];
     let Some((path, output)) = path.as_str().zip(output.as_str()) else { return Ok(()) };
-    let name = call.args["include_pattern"].as_str().filter(|name| name.ends_with(".log") && !path.ends_with(".log"));
-    let path = &name.map_or(path.to_owned(), |name| format!("{}/{name}", path.trim_end_matches('/')));
+    let path = &trips::searched(path, call.args["include_pattern"].as_str());
     // Gemini tells its shell of no session, so its results have none either.
     let origin = Origin { time: call.timestamp, session: String::new(), project: project::of(root) };
     trips::record_opened(origin, &format!("{message}/{}", call.id), via, path, ledger::chars(output.as_bytes()))

@@ -34,7 +34,7 @@ fn own_files() -> [OwnFile; 2] {
             dir().join("hooks/bash-diet.json"),
             &json!({ "version": 1, "hooks": { "postToolUse": [hook] } }),
         ),
-        OwnFile::note(dir().join("instructions/bash-diet.instructions.md")),
+        OwnFile::note(dir().join("instructions/bash-diet.instructions.md"), super::NOTE),
     ]
 }
 

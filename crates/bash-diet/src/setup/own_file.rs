@@ -17,9 +17,9 @@ pub struct OwnFile {
 
 impl OwnFile {
     /// The note to the model, as Markdown.
-    pub fn note(path: PathBuf) -> OwnFile {
+    pub fn note(path: PathBuf, text: &str) -> OwnFile {
         let signature = "<!-- by bash-diet install -->";
-        OwnFile { path, content: format!("{signature}\n{}\n", super::NOTE), signature }
+        OwnFile { path, content: format!("{signature}\n{text}\n"), signature }
     }
 
     /// Whether some version of it is there.

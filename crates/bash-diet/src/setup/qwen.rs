@@ -6,7 +6,7 @@ use serde_json::json;
 use super::block::Block;
 use super::launcher::Launcher;
 use super::own_file::{self, OwnFile};
-use super::{Findings, Setup, startup};
+use super::{Findings, NOTE, Setup, startup};
 use crate::agents::qwen::{PROFILE, dir};
 use crate::capture::preamble::Shell;
 use crate::store::installed::{Installed, Record};
@@ -18,13 +18,17 @@ const LAUNCHER: Launcher = Launcher {
     block: Block { start: "# bash-diet for qwen: start\n", end: "# bash-diet for qwen: end\n" },
 };
 
+/// Without ripgrep, its search of a file's path says that nothing matches. This call works either way.
+const HOW_TO_SEARCH: &str = "To search a log, call grep_search with its folder as path and its name as glob.";
+
 fn extension() -> [OwnFile; 2] {
     let folder = dir().join("extensions/bash-diet");
     let hook =
         json!({ "matcher": "read_file|grep_search", "hooks": [{ "type": "command", "command": startup::hook() }] });
     let manifest =
         json!({ "name": "bash-diet", "version": env!("CARGO_PKG_VERSION"), "hooks": { "PostToolUse": [hook] } });
-    [startup::hook_file(folder.join("qwen-extension.json"), &manifest), OwnFile::note(folder.join("QWEN.md"))]
+    let note = OwnFile::note(folder.join("QWEN.md"), &format!("{NOTE} {HOW_TO_SEARCH}"));
+    [startup::hook_file(folder.join("qwen-extension.json"), &manifest), note]
 }
 
 fn install(installed: &mut Installed) -> anyhow::Result<()> {
