@@ -16,16 +16,15 @@ pub const PROFILE: Profile = Profile {
     own_shell_test: Some("${GEMINI_CLI_IN_SHELL-} == 1"),
     session: None,
     streams: Streams::PipesOrTerminal,
-    linger: std::time::Duration::ZERO,
     shows_status: true,
     command_in,
-    needs_every_line: |_| false,
     limits,
     log_folder: Some(LogFolder {
         current: readable_folder,
         all: || runtime_dirs().into_iter().flat_map(|dir| files::entries(dir.join("tmp"))).collect(),
         is_like: |folder| folder.parent().is_some_and(|above| above.ends_with(".gemini/tmp")),
     }),
+    ..super::OTHER
 };
 
 /// The labels around the output, such as `Exit Code: 1`, which count towards the limit.

@@ -10,14 +10,12 @@ pub const PROFILE: Profile = Profile {
     own_shell_test: Some("${BASH_DIET_OPENCODE-} == */\"$PPID\""),
     session: None,
     streams: Streams::Pipes,
-    linger: std::time::Duration::ZERO,
     shows_status: false,
-    command_in: |_| None,
-    needs_every_line: |_| false,
     limits: |_| Limits { lines: Some(2_000), ..Limits::bytes(51_200) },
     log_folder: Some(LogFolder {
         current: || Some(home::temp().join("opencode")),
         all: || vec![home::temp().join("opencode")],
         is_like: |folder| folder.ends_with("opencode"),
     }),
+    ..super::OTHER
 };

@@ -7,7 +7,6 @@ use condense::{Condensed, Credit, Delivery};
 
 use super::recording::Recording;
 use super::{Call, Purpose, SMALL};
-use crate::agents::claude;
 use crate::ledger::{self, Origin, Outcome, Shortened};
 use crate::store::{left_out, rules};
 use crate::sys::shielded;
@@ -68,7 +67,7 @@ fn decide(call: &Call, recording: &mut Recording, status: i32, streamed: Option<
         return None;
     }
     let result = shielded(|| condense(call, recording, status, streamed)).flatten();
-    let result = result.filter(|_| !call.context.agent.is(&claude::PROFILE) || !claude::tasks::stdout_was_read());
+    let result = result.filter(|_| !(call.context.agent.output_was_read)());
     let names_log = result.as_ref().is_some_and(|result| result.names_log);
     let logged = (names_log || (status != 0 && !small)) && recording.keep_log().is_some();
     result.filter(|_| logged || !names_log)

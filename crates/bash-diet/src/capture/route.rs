@@ -13,7 +13,7 @@ use super::preamble::{self, Shell};
 use super::relay::{self, Program, Show, may_list_secrets};
 use super::{in_place, task_files};
 use crate::agents::{Profile, Streams, claude};
-use crate::call::{Call, Context, Ending, Masking, Purpose, finish};
+use crate::call::{Call, Context, Ending, Purpose, finish};
 use crate::sys::ExitCode;
 
 /// Brings the shell's line to the relay. Among its arguments, the command's own `pkill -f` would match it.
@@ -111,7 +111,7 @@ fn start_relay(request: &Request, shell: Shell, place: &Place, otherwise: &str) 
         return None;
     }
     // Masking fails closed: rather than let a listing pass, the relay's shell runs the start-up again.
-    let must_mask = otherwise == NO_CAPTURE && may_list_secrets(&call.command) && Masking::for_call(&call).is_some();
+    let must_mask = otherwise == NO_CAPTURE && relay::must_mask(&call);
     let afresh = if must_mask { shell.relay("''") } else { String::new() };
     Some(format!("{}\n{otherwise}", hand_over::prepare(shell, place, &afresh).unwrap_or(afresh)))
 }

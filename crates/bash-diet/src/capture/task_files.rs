@@ -5,7 +5,6 @@
 
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read, Seek, Write};
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
 use condense::Condensed;
@@ -46,7 +45,7 @@ pub fn note_result(result: &Condensed, recording: &mut Recording) -> Option<()> 
         (String::new(), recording.head())
     };
     let content = [format!("{} {log}\n", result.text.len()).as_bytes(), output].concat();
-    let written = File::options().write(true).create_new(true).mode(0o600).open(&note).ok()?.write_all(&content);
+    let written = files::create_private(&note).ok()?.write_all(&content);
     written.inspect_err(|_| drop(fs::remove_file(&note))).ok()
 }
 

@@ -59,7 +59,7 @@ pub fn rows(session: Option<&str>) -> Vec<(&'static str, String)> {
         }
     });
     vec![
-        ("Session", session.map_or(status::NOTHING_YET.to_owned(), status::figure)),
+        ("Session", session.and_then(status::figure).unwrap_or_else(|| "nothing condensed yet".to_owned())),
         ("Excludes", listed(&settings)),
         ("Rules", or_none(rules.collect())),
         ("Secrets", if settings.mask_secrets { "masked" } else { "not masked" }.to_owned()),

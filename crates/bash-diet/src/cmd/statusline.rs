@@ -47,7 +47,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         }
         None => {
             let session = args.session.or_else(session_on_stdin).or_else(session::current);
-            let figure = session.map(|id| status::figure(&id)).filter(|figure| figure != status::NOTHING_YET);
+            let figure = session.and_then(|id| status::figure(&id));
             figure.map(|figure| format!("bash-diet: {figure}"))
         }
     };

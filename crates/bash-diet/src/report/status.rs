@@ -3,14 +3,12 @@
 use super::figures::{count, grouped, short};
 use crate::ledger::{Rates, Totals, session};
 
-pub const NOTHING_YET: &str = "nothing condensed yet";
-
 /// One look at a log is ordinary work. A loss is news from this many return trips on.
 const TRIPS_FOR_LOSS: u64 = 2;
 
-/// The session's rescued failures and net saving in a few words, whatever they come to.
-pub fn figure(session: &str) -> String {
-    describe(&session::totals(session), true).unwrap_or_else(|| NOTHING_YET.to_owned())
+/// The session's rescued failures and net saving in a few words, whatever they come to. None if it has no entries.
+pub fn figure(session: &str) -> Option<String> {
+    describe(&session::totals(session), true)
 }
 
 /// The same for the entry that the user has not asked for: None until there is something to say.

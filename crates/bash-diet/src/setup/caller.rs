@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use crate::agents::{OTHER, Profile};
+use crate::agents::{OTHER, Profile, claude};
 use crate::sys::home::is_set;
 use crate::sys::processes;
 
@@ -17,7 +17,7 @@ fn is_below_a_capture() -> bool {
     let captures = |line: &str| {
         let setup = line.split_once(" && eval '").map_or("", |(setup, _)| setup);
         let program = line.split_once(" -c").map_or("", |(program, _)| program);
-        setup.contains(super::claude::hook::LINE_START) || program.contains("/bash-diet relay ")
+        setup.contains(claude::line::OUR_HOOK) || program.contains("/bash-diet relay ")
     };
     listed.is_ok_and(|listed| String::from_utf8_lossy(&listed.stdout).lines().any(captures))
 }

@@ -1,10 +1,11 @@
 //! Which lines of a log its result left out, in a small file beside the log: a version, then one `A-B` to a line.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, Write};
 use std::ops::RangeInclusive;
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
+
+use crate::sys::files;
 
 const VERSION_LINE: &str = "version 1";
 
@@ -12,10 +13,9 @@ pub fn path_beside(log: &Path) -> PathBuf {
     log.with_extension("left-out")
 }
 
-/// Fails if anything has that name, a planted link included.
 pub fn write(log: &Path, ranges: &[RangeInclusive<u64>]) -> io::Result<()> {
     let lines: String = ranges.iter().map(|range| format!("{}-{}\n", range.start(), range.end())).collect();
-    let mut file = File::options().write(true).create_new(true).mode(0o600).open(path_beside(log))?;
+    let mut file = files::create_private(&path_beside(log))?;
     file.write_all(format!("{VERSION_LINE}\n{lines}").as_bytes())
 }
 

@@ -1,9 +1,11 @@
 //! One log file. Past its size cap it keeps both ends, in order and readable at every moment.
 
-use std::fs::{File, OpenOptions};
+use std::fs::File;
 use std::io;
-use std::os::unix::fs::{FileExt, OpenOptionsExt};
+use std::os::unix::fs::FileExt;
 use std::path::Path;
+
+use crate::sys::files;
 
 const CAP: u64 = 256_000_000;
 const GAP_START: &str = "[bash-diet: this log is capped and leaves out its middle; the next line is line ";
@@ -19,7 +21,7 @@ pub struct Log {
 impl Log {
     /// Fails if anything has that name, a planted link included.
     pub fn create(path: &Path) -> io::Result<Log> {
-        let file = OpenOptions::new().read(true).write(true).create_new(true).mode(0o600).open(path)?;
+        let file = files::create_private(path)?;
         Ok(Log { file, len: 0, lines: 0, cap: CAP })
     }
 

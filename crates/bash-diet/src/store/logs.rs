@@ -1,9 +1,9 @@
 //! The folders that hold logs: choosing one, finding logs again, and retention.
 
 use std::cmp::Reverse;
-use std::fs::{self, DirBuilder, File, Permissions};
+use std::fs::{self, DirBuilder, Permissions};
 use std::hash::{BuildHasher, RandomState};
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
@@ -61,7 +61,7 @@ pub fn prune_after(path: &Path, size: u64) {
         return;
     }
     let _ = fs::remove_file(&stamp);
-    let _ = File::options().write(true).create_new(true).mode(0o600).open(stamp);
+    let _ = files::create_private(&stamp);
     let others = if size >= LARGE { all_folders() } else { Vec::new() };
     prune(list(others.into_iter().chain([own.to_owned()])));
 }

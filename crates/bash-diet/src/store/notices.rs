@@ -23,8 +23,7 @@ impl Notice {
     /// None if it has been here before.
     fn create(&self) -> Option<File> {
         files::create_private_dirs(&folder()).ok()?;
-        let mut options = File::options();
-        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600).write(true).create_new(true).open(&self.path).ok()
+        files::create_private(&self.path).ok()
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::fs::{self, DirBuilder, Permissions};
 use std::io::{self, Write};
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -13,6 +13,11 @@ use sha2::{Digest, Sha256};
 /// Creates a folder and its missing parents, closed to other users.
 pub fn create_private_dirs(path: &Path) -> io::Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(path)
+}
+
+/// Creates a file that is closed to other users. Fails if anything has that name, a planted link included.
+pub fn create_private(path: &Path) -> io::Result<fs::File> {
+    fs::File::options().read(true).write(true).create_new(true).mode(0o600).open(path)
 }
 
 /// What a folder holds; nothing if it cannot be read.

@@ -1,4 +1,4 @@
-//! Odds the rows that stand out from their like: by a rare value in a column, or by a number's extreme.
+//! Finds the rows that stand out from their like: by a rare value in a column, or by a number's extreme.
 
 use rustc_hash::FxHashMap;
 

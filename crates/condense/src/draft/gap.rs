@@ -29,8 +29,9 @@ struct Tally {
     spans_gaps: bool,
 }
 
-/// About what a gap's line takes in a log of so many lines.
-pub fn size(lines: u64) -> usize {
+/// About what a gap's line takes among these items.
+pub fn size(items: &[Item]) -> usize {
+    let lines = items.last().map_or(0, Item::last_line);
     "[10 lines left out: -]\n".len() + 2 * (lines.max(1).ilog10() as usize + 1)
 }
 

@@ -55,7 +55,7 @@ pub fn cap(mut items: Vec<Item>, cap: usize) -> Vec<Item> {
 
 /// Marks the rows that stand out in each table, as far as `room` goes, and returns what they take.
 fn keep_odd_rows(items: &[Item], kept: &mut [bool], room: usize) -> usize {
-    let gap_size = gap::size(items.last().map_or(0, Item::last_line));
+    let gap_size = gap::size(items);
     let entries: Vec<(usize, &Entry)> =
         items.iter().enumerate().filter_map(|(at, it)| Some((at, it.entry()?))).collect();
     let mut odd = Vec::new();

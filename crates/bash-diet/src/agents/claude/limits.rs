@@ -6,7 +6,7 @@ use condense::{Command, Unit};
 use serde::Deserialize;
 
 use super::settings;
-use crate::agents::Limits;
+use crate::agents::{Limits, limit_from_env};
 
 const ON_SUCCESS: usize = 30_000;
 const ON_FAILURE: usize = 10_000;
@@ -28,7 +28,7 @@ pub fn in_project(project: &Path) -> Limits {
 
 fn on_success(project: &Path) -> usize {
     let setting = settings::all(project).iter().find_map(|it| it.read::<ClientSettings>().ok()?.bash_output_max_chars);
-    let variable = || std::env::var("BASH_MAX_OUTPUT_LENGTH").ok()?.trim().parse().ok().filter(|size| *size > 0);
+    let variable = || limit_from_env("BASH_MAX_OUTPUT_LENGTH");
     // The setting wins and moves the limit either way; the variable can only lower it.
     match setting {
         Some(size) => size.clamp(4_000, 128_000),

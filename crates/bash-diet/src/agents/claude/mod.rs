@@ -19,6 +19,7 @@ pub const PROFILE: Profile = Profile {
     shows_status: true,
     command_in: |line| Some(line::parse(line)?.command),
     needs_every_line: |_| false,
+    output_was_read: tasks::stdout_was_read,
     limits: limits::in_project,
     log_folder: Some(LogFolder { current: folders::project, all: folders::all_projects, is_like: folders::is_like }),
 };

@@ -52,6 +52,11 @@ pub fn has_work(call: &Call, show: &Show) -> bool {
     condenses || (!call.stays_raw() || may_list_secrets(&call.command)) && Masking::for_call(call).is_some()
 }
 
+/// Whether to let the output pass without a relay would show a listing's secrets.
+pub fn must_mask(call: &Call) -> bool {
+    may_list_secrets(&call.command) && Masking::for_call(call).is_some()
+}
+
 /// Secrets must be masked before they reach the client's file, which a timeout or a kill leaves as it is.
 pub fn may_list_secrets(command: &condense::Command) -> bool {
     shielded(|| condense::mask::may_list_secrets(command)).unwrap_or(true)
@@ -66,7 +71,7 @@ pub fn run(mut program: Program, call: Call, show: Show) -> ExitCode {
     let (mut relay, mut keeper) = match Relay::start(&program) {
         Ok(started) => started,
         // Without us the secrets would pass unmasked.
-        Err(error) if may_list_secrets(&call.command) && Masking::for_call(&call).is_some() => {
+        Err(error) if must_mask(&call) => {
             return program.cannot_start(&error);
         }
         Err(_) => return program.take_our_place(),

@@ -12,7 +12,7 @@ use serde::Serialize;
 use super::figures::percent;
 use super::prices::{Price, Prices};
 use crate::transcripts::Place;
-use crate::transcripts::usage::{Context, Request, Requests, Usage};
+use crate::transcripts::usage::{Context, Lifetime, Request, Requests, Usage};
 
 /// The cost of a turn swings widely from one session to the next.
 const MIN_REQUESTS_FOR_TURN: usize = 200;
@@ -172,9 +172,9 @@ impl<'a> Bill<'a> {
     /// One token of a request's prompt, which is written to the cache with the chance `written`, and else read.
     fn token(&self, index: usize, written: f64) -> Cost {
         let (request, none) = (&self.requests.all[index], Usage::default());
-        let write = match request.usage.cache_write_1h > request.usage.cache_write_5m {
-            true => Usage { cache_write_1h: 1, ..none },
-            false => Usage { cache_write_5m: 1, ..none },
+        let write = match request.usage.lifetime() {
+            Some(Lifetime::Hour) => Usage { cache_write_1h: 1, ..none },
+            _ => Usage { cache_write_5m: 1, ..none },
         };
         let read = self.cost(request, Usage { cache_read: 1, ..none });
         read.plus(self.cost(request, write).minus(read).times(written))

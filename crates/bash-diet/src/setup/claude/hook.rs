@@ -6,6 +6,7 @@ use std::time::Duration;
 use anyhow::Context;
 use serde::Deserialize;
 
+use crate::agents::claude::line::OUR_HOOK;
 use crate::call::TRIAL;
 use crate::capture::preamble::{self, Shell, quote};
 use crate::report::{catch_up, printable};
@@ -13,9 +14,6 @@ use crate::setup::NOTE;
 use crate::store::notices::{self, Notice};
 use crate::store::{Settings, logs, rules, sessions};
 use crate::sys::{files, home};
-
-/// Starts our line in the session's environment file, so that a later run can replace it.
-pub const LINE_START: &str = "__bash_diet_project=";
 
 /// Sessions this recent get their late ledger entries as a new one starts.
 const CATCH_UP_ON: Duration = Duration::from_secs(2 * 24 * 60 * 60);
@@ -78,7 +76,7 @@ fn activate() -> anyhow::Result<()> {
     preamble::install(&std::env::current_exe()?).context("cannot write the preamble")?;
     let present = files::read_text(&env_file)?.unwrap_or_default();
     let ours = env_line(&home::from_env("CLAUDE_PROJECT_DIR").unwrap_or_default());
-    let lines: Vec<&str> = present.lines().filter(|line| !line.starts_with(LINE_START)).chain([&*ours]).collect();
+    let lines: Vec<&str> = present.lines().filter(|line| !line.starts_with(OUR_HOOK)).chain([&*ours]).collect();
     files::replace(&env_file, lines.join("\n") + "\n", 0o600)
         .with_context(|| format!("cannot write {}", env_file.display()))
 }
@@ -89,7 +87,7 @@ fn activate() -> anyhow::Result<()> {
 /// assignment to LINENO lasts only when it is made in the redirection of a group.
 fn env_line(project: &Path) -> String {
     format!(
-        "{LINE_START}{} __bash_diet_file={}.${{ZSH_VERSION:+z}}${{BASH_VERSION:+ba}}sh; \
+        "{OUR_HOOK}{} __bash_diet_file={}.${{ZSH_VERSION:+z}}${{BASH_VERSION:+ba}}sh; \
          [[ ! -r $__bash_diet_file ]] || \\builtin . \"$__bash_diet_file\"; \
          {{ \\builtin :; }} 2>&$((${{BASH_VERSION:+LINENO-=1,}}2))",
         quote(project),

@@ -23,7 +23,7 @@ pub struct Choice<'a> {
 
 impl<'a> Choice<'a> {
     pub fn new(items: &'a [Item], limits: &'a Limits, room: usize) -> Self {
-        let gap_size = gap::size(items.last().map_or(0, Item::last_line));
+        let gap_size = gap::size(items);
         Self {
             items,
             limits,
